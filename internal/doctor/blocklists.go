@@ -9,15 +9,16 @@ import (
 	"github.com/miekg/dns"
 
 	"github.com/mailknock/mailknock/internal/mx"
+	"github.com/mailknock/mailknock/internal/reply"
 )
 
 // blockList is a DNS block list (RFC 5782).
-type blockList struct{ name, zone, page string }
+type blockList struct{ name, zone string }
 
 var blockLists = []blockList{
-	{"Spamhaus", "zen.spamhaus.org", "https://check.spamhaus.org/"},
-	{"SpamCop", "bl.spamcop.net", "https://www.spamcop.net/bl.shtml"},
-	{"Barracuda", "b.barracudacentral.org", "https://www.barracudacentral.org/rbl/removal-request"},
+	{"Spamhaus", "zen.spamhaus.org"},
+	{"SpamCop", "bl.spamcop.net"},
+	{"Barracuda", "b.barracudacentral.org"},
 }
 
 // alwaysListed is every list's test entry (RFC 5782 §5).
@@ -34,7 +35,8 @@ func isPolicy(code netip.Addr) bool { return code.As4()[3] == 10 || code.As4()[3
 
 func (l blockList) check(ctx context.Context, resolver *mx.Resolver, addr netip.Addr) Finding {
 	check := subject("Block list " + l.name)
-	byHand := "Look the address up at " + l.page
+	page := reply.DelistingLink(l.name, "")
+	byHand := "Look the address up at " + page
 	if !addr.Is4() {
 		return check.is(Skipped, "the IPv4 address that probes leave from is not known").so(byHand)
 	}
@@ -45,9 +47,9 @@ func (l blockList) check(ctx context.Context, resolver *mx.Resolver, addr netip.
 		return check.is(Skipped, "it did not answer through this resolver").so(byHand)
 	case listed && slices.ContainsFunc(codes, isPolicy):
 		return check.is(Failed, "%s is in a range that is not meant to send mail, such as home lines", addr).
-			so("Probe from a server, which `mailknock setup` offers. If this is one, ask for removal at " + l.page)
+			so("Probe from a server, which `mailknock setup` offers. If this is one, ask for removal at " + page)
 	case listed:
-		return check.is(Failed, "%s is listed, so servers that use this list refuse it", addr).so("Stop checking lists, and ask for removal at " + l.page)
+		return check.is(Failed, "%s is listed, so servers that use this list refuse it", addr).so("Stop checking lists, and ask for removal at " + page)
 	}
 	// A list may also deny every name to a resolver that it does not serve.
 	control, _ := l.lookUp(ctx, resolver, alwaysListed)

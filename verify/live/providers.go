@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"regexp"
 	"slices"
-	"strings"
-	"sync"
 	"time"
 
+	"github.com/mailknock/mailknock/internal/reply"
 	"github.com/mailknock/mailknock/internal/smtp"
 	"github.com/mailknock/mailknock/verify/live/internal/pool"
 )
@@ -69,34 +67,7 @@ func describePause(provider string, pause pool.Pause) Pause {
 	said := smtp.Reply{Code: pause.Code, Text: pause.Words}.NamingOnly("").String()
 	described := Pause{Domain: pause.Domain, Until: pause.Until.Truncate(time.Second), Blocked: pause.Blocked, Reply: said}
 	if pause.Blocked {
-		described.Delisting = delistingLink(provider, said)
+		described.Delisting = reply.DelistingLink(provider, said)
 	}
 	return described
-}
-
-// delistingPages is by a block list that a reply may name, and then by provider.
-var delistingPages = []struct{ name, link string }{
-	{"spamhaus", "https://check.spamhaus.org/"},
-	{"spamcop", "https://www.spamcop.net/bl.shtml"},
-	{"barracuda", "https://www.barracudacentral.org/rbl/removal-request"},
-	{"proofpoint", "https://ipcheck.proofpoint.com/"},
-	{"microsoft", "https://sender.office.com/"},
-	{"google", "https://support.google.com/mail/contact/gmail_bulk_sender_escalation"},
-	{"yahoo", "https://senders.yahooinc.com/contact/"},
-	{"gmx", "https://postmaster.gmx.net/en/contact"},
-}
-
-var aLink = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`https?://[^\s<>"\[\]()]*[\w/=]`) })
-
-// delistingLink prefers the page that the server itself names.
-func delistingLink(provider, said string) string {
-	if link := aLink().FindString(said); link != "" {
-		return link
-	}
-	for _, page := range delistingPages {
-		if page.name == provider || strings.Contains(strings.ToLower(said), page.name) {
-			return page.link
-		}
-	}
-	return ""
 }
