@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/mailknock/mailknock/internal/mailworld"
+	"github.com/mailknock/mailknock/verify/live"
 )
 
 func TestExplainShowsTheDialogue(t *testing.T) {
@@ -54,4 +55,20 @@ func TestTheOwnerIsToldOfABlock(t *testing.T) {
 	sh.run("providers", "resume", "nobody.com").exits(2).says("no provider named")
 	sh.run("providers", "resume", "harbor.com").exits(0).says("Resumed")
 	lacks(t, sh.run("providers").exits(0).stdout.String(), "blocks us")
+}
+
+func TestABlockAtAPublicDomainIsTheProvidersOwn(t *testing.T) {
+	t.Parallel()
+	world := mailworld.Start(t, `domains: [{name: hotmail.com, servers: [{host: mx.protection.outlook.com., fault: {at: mail, reply: "550 5.7.1 Your IP is on our block list"}}]}]`)
+	sh := newShell(t, world.Env()...).with("MAILKNOCK_SMTP_RATE=50")
+	for _, name := range []string{"anna", "ben"} {
+		sh.write("list.txt", strings.ReplaceAll("N1@hotmail.com\nN2@hotmail.com\nN3@hotmail.com\nN4@hotmail.com\nN5@hotmail.com\nN6@hotmail.com", "N", name))
+		sh.run("bulk", "list.txt").exits(0).says("microsoft 6", "mailknock providers")
+	}
+	sh.run("providers").exits(0).prints("blocks us", "hotmail.com, at microsoft")
+	providers := decode[[]live.Provider](t, sh.run("providers", "--json").exits(0).stdout.String())
+	if asked := providers[0].Addresses; asked > 6 {
+		t.Errorf("%d addresses count as asked, though the second list came during the pause", asked)
+	}
+	sh.run("providers", "resume", "Hotmail.com").exits(0).says("Resumed microsoft")
 }

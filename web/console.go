@@ -20,6 +20,7 @@ type ConsoleConfig struct {
 	Connection   connect.Server
 	Examine      func(context.Context) []doctor.Finding
 	Providers    func(context.Context) ([]live.Provider, error)
+	Resume       func(ctx context.Context, provider string) (live.Provider, error)
 	GreylistWait time.Duration
 	Setup        string // the backends and depth, in words
 	Version      string

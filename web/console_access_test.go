@@ -149,7 +149,7 @@ func TestAMemberGetsNothingOfTheOwners(t *testing.T) {
 
 	anna.get("connect").want(200, escaped, "Her app", "claude mcp add").lacks("precious", "Create key", "Invite", "Status", "History", "stdio")
 	for _, refused := range []page{
-		anna.get("status"), anna.post("status", "", ""), anna.get("members"),
+		anna.get("status"), anna.post("status", "", ""), anna.post("status/resume", "target", "google"), anna.get("members"),
 		anna.get("history"), anna.post("history", "", ""), anna.post("history/undo", "target", "a"),
 		anna.post("history/address", "address", "anna@harbor.com"), anna.post("history/forget", "target", "anna@harbor.com"),
 		annasApp.send(http.MethodPost, "/v1/history", "application/json", strings.NewReader(`{"as": "bounced", "addresses": ["anna@harbor.com"]}`)),

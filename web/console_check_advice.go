@@ -25,7 +25,7 @@ var advice = map[verify.Code]string{
 	verify.MailboxNotChecked:  "Nothing speaks against it. " + sendIfGiven,
 	verify.DNSFailure:         "Check it again in a few minutes, and do not drop it meanwhile.",
 	verify.Unreachable:        "Check it again tomorrow, and do not drop it meanwhile.",
-	verify.ProbeBlocked:       "Asking again will not help. " + sendIfGiven,
+	verify.ProbeBlocked:       "Asking again will not help until it lifts the block. " + sendIfGiven,
 	verify.TryLater:           "Check it again later, and do not drop it meanwhile.",
 	verify.Timeout:            "Check it again, and do not drop it meanwhile.",
 	verify.UnclearReply:       sendIfGiven,

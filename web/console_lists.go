@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/mailknock/mailknock/internal/service"
+	"github.com/mailknock/mailknock/verify/live"
 )
 
 const listsPerPage = 20
@@ -54,6 +55,7 @@ type listView struct {
 	Question *question // what a choice of sheet left open
 	Wait     int       // the seconds before a greylisted address is asked again
 	Recheck  bool      // whether to offer it
+	Blocking []live.Provider
 }
 
 var listPage = newConsolePage[listView]("list.html", "list_file.html", "list_ready.html", "list_chart.html", "list_rows.html")
@@ -72,6 +74,10 @@ func (c *Console) showList(w http.ResponseWriter, r *http.Request, asked *questi
 	view.Notice = list.Notice // of these answers, whatever the server runs with now
 	if view.Table.Page, err = c.config.Service.ListRows(r.Context(), list.ID, view.Table.filter(), rowsPerPage); err != nil {
 		c.fail(w, err)
+		return
+	}
+	if view.Blocking, err = c.blocking(r.Context(), view.List); err != nil {
+		c.pages.fail(w, r, err)
 		return
 	}
 	if asked != nil {

@@ -14,7 +14,7 @@ func TestThePageCountsDuplicatesBlanksAndSuggestionsApart(t *testing.T) {
 	owner := signIn(t, nil)
 	list := owner.upload("a.csv", untidy).url
 	done := owner.await(list, ready).want(200, "keeps 3 of 9 rows: 1 confirmed, and 2 not", "blank&nbsp;2, duplicates&nbsp;2", "1 row with a suggested spelling")
-	done.want(200, "refused our probes", "<code>mailknock providers</code>").lacks("`")
+	done.want(200, "refused our probes").lacks("has blocked this server")
 	done.charts("Confirmed 1, Domain takes mail 1, Risky 1, Unknown 1, Invalid 1, Duplicates 2, Blank 2")
 
 	for query, want := range map[string]int{"verdict=unknown": 1, "verdict=valid": 1, "code=mailbox_not_checked": 1, "kind=duplicate": 2, "kind=blank": 2, "kind=x": 9} {

@@ -1,7 +1,9 @@
 package web
 
 import (
+	"context"
 	"net/http"
+	"slices"
 
 	"github.com/mailknock/mailknock/internal/doctor"
 	"github.com/mailknock/mailknock/verify/live"
@@ -25,6 +27,21 @@ func (c *Console) Status(w http.ResponseWriter, r *http.Request) { c.showStatus(
 // Examine shows what `mailknock doctor` would. It goes to the network, so it takes a POST.
 func (c *Console) Examine(w http.ResponseWriter, r *http.Request) {
 	c.showStatus(w, r, c.config.Examine(r.Context()))
+}
+
+// Resume ends a provider's pauses.
+func (c *Console) Resume(w http.ResponseWriter, r *http.Request) {
+	_, err := c.config.Resume(r.Context(), r.PostFormValue("target"))
+	c.goTo(w, r, "status#providers", err)
+}
+
+// blocking returns the providers that refused rows of a list, and are still not being asked.
+func (c *Console) blocking(ctx context.Context, list shownList) ([]live.Provider, error) {
+	if !list.Finished() || len(list.Summary.Refused) == 0 {
+		return nil, nil
+	}
+	providers, err := c.config.Providers(ctx)
+	return slices.DeleteFunc(providers, func(p live.Provider) bool { return list.Summary.Refused[p.Name] == 0 || !p.Blocked() }), err
 }
 
 func (c *Console) showStatus(w http.ResponseWriter, r *http.Request, findings []doctor.Finding) {

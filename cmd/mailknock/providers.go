@@ -102,14 +102,14 @@ func resumeProvider(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	defer a.Close()
-	name := strings.ToLower(args[0])
-	switch wasPaused, err := a.ResumeProvider(cmd.Context(), name); {
+	provider, err := a.ResumeProvider(cmd.Context(), strings.ToLower(args[0]))
+	switch {
 	case err != nil:
 		return err
-	case wasPaused:
-		cmd.PrintErrln("Resumed", name)
+	case len(provider.Pauses) > 0:
+		cmd.PrintErrf("Resumed %s. To settle the rows that it refused, check a list's unknown rows again.\n", printable(provider.Name))
 	default:
-		cmd.PrintErrln(name, "was not paused")
+		cmd.PrintErrln(printable(provider.Name), "was not paused")
 	}
 	return nil
 }

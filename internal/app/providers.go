@@ -17,17 +17,20 @@ func (a *App) Providers(ctx context.Context) ([]live.Provider, error) {
 	return backend.Providers(ctx)
 }
 
-// ResumeProvider ends a provider's pauses, and reports whether it had any.
-func (a *App) ResumeProvider(ctx context.Context, name string) (wasPaused bool, _ error) {
+// ResumeProvider ends the pauses of the provider that has this name, or is paused
+// at this domain. It returns the provider as it was.
+func (a *App) ResumeProvider(ctx context.Context, name string) (live.Provider, error) {
 	providers, err := a.Providers(ctx)
 	if err != nil {
-		return false, err
+		return live.Provider{}, err
 	}
-	at := slices.IndexFunc(providers, func(p live.Provider) bool { return p.Name == name })
+	at := slices.IndexFunc(providers, func(p live.Provider) bool {
+		return p.Name == name || slices.ContainsFunc(p.Pauses, func(pause live.Pause) bool { return pause.Domain != "" && pause.Domain == name })
+	})
 	if at < 0 {
-		return false, fmt.Errorf("no provider named %q has been asked lately: mailknock providers lists the names", name)
+		return live.Provider{}, fmt.Errorf("no provider named %q has been asked lately: mailknock providers lists the names", name)
 	}
-	return len(providers[at].Pauses) > 0, a.liveBackend().Resume(ctx, name)
+	return providers[at], a.liveBackend().Resume(ctx, providers[at].Name)
 }
 
 func (a *App) liveBackend() *live.Backend {

@@ -88,9 +88,9 @@ func (s *Server) wireDoors(ctx context.Context) error {
 		Auth:  s.Auth,
 		Pages: pages,
 		Console: web.NewConsole(pages, web.ConsoleConfig{
-			Service: policy, Keys: auth.NewKeys(s.db), Connection: connection, Examine: s.Examine, Providers: s.Providers, Setup: s.Setup(), Version: s.Version,
-			GreylistWait: s.GreylistWait,
-			ReadUpload:   server.ReadUpload, SendDownload: server.SendDownload, StatusOf: server.StatusOf,
+			Service: policy, Keys: auth.NewKeys(s.db), Connection: connection, Setup: s.Setup(), Version: s.Version,
+			Examine: s.Examine, Providers: s.Providers, Resume: s.ResumeProvider, GreylistWait: s.GreylistWait,
+			ReadUpload: server.ReadUpload, SendDownload: server.SendDownload, StatusOf: server.StatusOf,
 		}),
 		MCP: mcp.NewHandler(mcp.Config{Service: policy, Auth: s.Auth, Version: s.Version, Log: s.Log}),
 		API: api.New(api.Config{

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/mailknock/mailknock/internal/doctor"
 	"github.com/mailknock/mailknock/mockbackend"
@@ -70,15 +71,16 @@ func TestDataFolder(t *testing.T) {
 }
 
 func TestProviders(t *testing.T) {
+	later := time.Now().Add(time.Hour)
 	for _, tc := range []struct {
 		pauses []live.Pause
 		status doctor.Status
 		says   string
 	}{
 		{nil, doctor.OK, "none has us blocked"},
-		{[]live.Pause{{Blocked: true, Reply: "550 banned", Delisting: "https://harbor.com/delist"}, {}}, doctor.Failed, "https://harbor.com/delist"},
-		{[]live.Pause{{Blocked: true, Domain: "gmail.com"}}, doctor.Failed, "gmail.com has us blocked"},
-		{[]live.Pause{{Blocked: true, Domain: "harbor.com"}}, doctor.Warning, "harbor.com has us blocked"},
+		{[]live.Pause{{Blocked: true, Until: later, Reply: "550 banned", Delisting: "https://harbor.com/delist"}, {}}, doctor.Failed, "https://harbor.com/delist"},
+		{[]live.Pause{{Blocked: true, Until: later, Domain: "gmail.com"}}, doctor.Failed, "gmail.com has us blocked"},
+		{[]live.Pause{{Blocked: true, Until: later, Domain: "harbor.com"}}, doctor.Warning, "harbor.com has us blocked"},
 		{[]live.Pause{{Reply: "451 4.7.500 Server busy"}}, doctor.Warning, "Server busy"},
 	} {
 		list := func(context.Context) ([]live.Provider, error) {

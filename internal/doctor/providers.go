@@ -3,9 +3,8 @@ package doctor
 import (
 	"cmp"
 	"context"
-	"time"
+	"slices"
 
-	"github.com/mailknock/mailknock/verify/domains"
 	"github.com/mailknock/mailknock/verify/live"
 )
 
@@ -29,25 +28,23 @@ func Providers(list func(context.Context) ([]live.Provider, error)) Check {
 	}
 }
 
-// examineProvider only warns of a block at one company's domain, which is that tenant's choice.
+// examineProvider speaks of one pause, and of a block if there is one.
 func examineProvider(provider live.Provider) Finding {
 	check := subject("Provider " + provider.Name)
-	finding := check.is(OK, "it is being asked")
-	for _, pause := range provider.Pauses {
-		who, until := cmp.Or(pause.Domain, "it"), pause.Until.Local().Format(time.DateTime)
-		if !pause.Blocked {
-			finding = check.is(Warning, "%s is busy, and is not asked until %s: %.300s", who, until, pause.Reply).so("If that keeps happening, lower MAILKNOCK_SMTP_RATE.")
-			continue
-		}
-		advice := "Once the block is lifted, run: mailknock providers resume " + provider.Name
-		if pause.Delisting != "" {
-			advice = "Ask for removal (" + pause.Delisting + "). " + advice
-		}
-		finding = check.is(Warning, "%s has us blocked, and is not asked until %s: %.300s", who, until, pause.Reply).so(advice)
-		if pause.Domain == "" || domains.New(domains.Config{}).Lookup(pause.Domain).Free {
-			finding.Status = Failed
-			return finding
-		}
+	if len(provider.Pauses) == 0 {
+		return check.is(OK, "it is being asked")
 	}
-	return finding
+	pause := provider.Pauses[max(slices.IndexFunc(provider.Pauses, func(p live.Pause) bool { return p.Blocked }), 0)]
+	who, until := cmp.Or(pause.Domain, "it"), pause.Until.Local().Format("2006-01-02 15:04 MST")
+	if !pause.Blocked {
+		return check.is(Warning, "%s is busy, and is not asked until %s: %.300s", who, until, pause.Reply).so("If that keeps happening, lower MAILKNOCK_SMTP_RATE.")
+	}
+	status, advice := Warning, "Once the block is lifted, run: mailknock providers resume "+provider.Name
+	if provider.Blocked() {
+		status = Failed
+	}
+	if pause.Delisting != "" {
+		advice = "Ask for removal (" + pause.Delisting + "). " + advice
+	}
+	return check.is(status, "%s has us blocked, and is not asked until %s: %.300s", who, until, pause.Reply).so(advice)
 }

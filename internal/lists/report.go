@@ -47,7 +47,7 @@ func Refusals(s *verify.Summary) string {
 	if len(s.Refused) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("Rows left unknown because their provider refused our probes: %s. `mailknock providers` says why.", Ranked(s.Refused))
+	return fmt.Sprintf("Rows left unknown because their provider refused our probes: %s.", Ranked(s.Refused))
 }
 
 // Ranked words the biggest few of some counts, as in "google 120, microsoft 7, other 2".
@@ -72,7 +72,7 @@ func Ranked(counts map[string]int) string {
 func (r *Report) noteLocalFault() {
 	s := &r.Summary
 	if refusals := Refusals(s); refusals != "" {
-		r.Notes = append(r.Notes, refusals)
+		r.Notes = append(r.Notes, refusals+" `mailknock providers` says why.")
 	}
 	for _, code := range []verify.Code{verify.DNSFailure, verify.Unreachable} {
 		if asked := s.Total - s.Sources[verify.SourceLocal]; 2*s.Codes[code] > asked {

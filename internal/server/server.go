@@ -127,6 +127,7 @@ func New(c Config) http.Handler {
 	owner.Post(console+"/history/forget", c.Console.Forget)
 	owner.Get(console+"/status", c.Console.Status)
 	owner.Post(console+"/status", c.Console.Examine)
+	owner.Post(console+"/status/resume", c.Console.Resume)
 
 	programs.NotFound(c.Pages.NotFound)
 	return router

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mailknock/mailknock/internal/reply"
 	"github.com/mailknock/mailknock/internal/smtp"
+	"github.com/mailknock/mailknock/verify/domains"
 	"github.com/mailknock/mailknock/verify/live/internal/pool"
 )
 
@@ -25,9 +26,20 @@ type Provider struct {
 // PercentDecided is the share of its addresses that came out valid or invalid.
 func (p Provider) PercentDecided() int { return 100 * p.Decided / max(p.Addresses, 1) }
 
-// Blocked reports whether it refuses us at all its domains.
-func (p Provider) Blocked() bool {
-	return slices.ContainsFunc(p.Pauses, func(pause Pause) bool { return pause.Blocked && pause.Domain == "" })
+// Blocked reports whether it refuses us, and not merely one company that it hosts.
+func (p Provider) Blocked() bool { return !p.BlockedUntil().IsZero() }
+
+// BlockedUntil is when a blocked provider is next asked. A block at a public domain such
+// as hotmail.com is the provider's own, while one at a company's is that company's choice.
+func (p Provider) BlockedUntil() (until time.Time) {
+	builtIn := domains.New(domains.Config{})
+	for _, pause := range p.Pauses {
+		providersOwn := pause.Domain == "" || builtIn.Lookup(pause.Domain).Free
+		if pause.Blocked && providersOwn && pause.Until.After(until) {
+			until = pause.Until
+		}
+	}
+	return until
 }
 
 // Pause is a time in which a provider is not asked, because it told us to stop.

@@ -109,7 +109,8 @@ func (p *Pool) finish(job *Job, proof Proof) {
 	job.Answer.Proof = proof
 	job.Answer.KnowsUsers = s.accepted != "" || s.hasPostmaster
 	job.heardOn = nil
-	if job.control == noControl && job.Answer.Obstacle == "" && !job.abandoned.Load() {
+	asked := job.Answer.Obstacle == "" && job.Answer.RetryAfter == 0
+	if job.control == noControl && asked && !job.abandoned.Load() {
 		p.countRow(s.host.provider, proof == Proved)
 	}
 	close(job.done)
