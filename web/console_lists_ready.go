@@ -44,6 +44,9 @@ func (l shownList) Unconfirmed() int { return l.SendReady.Kept - l.SendReady.Con
 func (l shownList) LeftOut() (causes []chip) {
 	for _, cause := range verify.Commonest(l.SendReady.LeftOut) {
 		name := cmp.Or(kindLabels[lists.RowKind(cause)], label(verify.Code(cause)))
+		if cause == lists.Marked {
+			name = "Marked in the file"
+		}
 		causes = append(causes, chip{Label: name, Count: l.SendReady.LeftOut[cause]})
 	}
 	return causes

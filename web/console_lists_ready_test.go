@@ -97,3 +97,18 @@ func TestUnknownRowsCanBeCheckedAgain(t *testing.T) {
 	owner.await(again, ready).want(200, "keeps 3 of 9 rows")
 	owner.post("lists/nothing/recheck", "", "").want(404)
 }
+
+func TestReadyToSendHonoursTheFilesOwnOptOuts(t *testing.T) {
+	owner := signIn(t, nil)
+	list := owner.upload("crm.csv", "Name,Email,Email Opt Out\nAnna,anna@harbor.com,0\nAgain,ANNA@harbor.com,1\n"+
+		"Bo,Bo <bo@harbor.com>,0\nEd,probe_blocked@dock.com,1\nGil,gil@mailinator.com,1\n").url
+	counted := []string{"keeps 1 of 5 rows: 1 confirmed.", "marked in the file&nbsp;2", "<bdi>Email Opt Out</bdi>"}
+	owner.await(list, ready).want(200, counted...)
+
+	file := owner.get(list+"/download"+lists.SendReadyQuery).want(200, "\nBo,bo@harbor.com,0,").lacks("harbor.com,1", "anna@", "dock.com")
+	if got, want := strings.Join(file.Trailer.Values("Mailknock-Note"), " "), "left out: marked_in_file 2, disposable 1, duplicate 1"; !strings.Contains(got, want) {
+		t.Errorf("the notes are %q, want %q", got, want)
+	}
+	owner.get(list+"/download").want(200, "Again,ANNA@harbor.com,1,valid", "Bo <bo@harbor.com>")
+	owner.await(owner.post(list+"/recheck", "", "").url, ready).want(200, counted...)
+}

@@ -55,7 +55,7 @@ The exit status is 0 if every row has its answer, 1 if some have none, and 2 if 
 	cmd.Flags().StringVar(&flags.format, "format", "", "the `format` to write: csv, tsv, xlsx or jsonl (default the input's own)")
 	cmd.Flags().StringArrayVar(&flags.columns, "column", nil, "the address column's `name`, number or letter; repeat it to check several")
 	cmd.Flags().StringVar(&flags.sheet, "sheet", "", "the sheet's `name` or number, in a workbook")
-	cmd.Flags().BoolVar(&flags.sendReady, "send-ready", false, "leave out invalid, throwaway, mistyped, flagged, opted-out, unreadable and repeated rows")
+	cmd.Flags().BoolVar(&flags.sendReady, "send-ready", false, "leave out opt-outs, bounces, repeats, and invalid, throwaway, mistyped, flagged or unreadable addresses")
 	cmd.Flags().StringSliceVar(&flags.only, "only", nil, "write only the rows with these `verdicts` or codes, or with a \"suggestion\"")
 	cmd.Flags().StringSliceVar(&flags.recheck, "recheck", nil, "in a file that mailknock wrote, ask afresh only about these `verdicts`, or none")
 	cmd.Flags().String("max-paid", "", "the most `calls` that this list may make to paid backends (default MAILKNOCK_PAID_LIMIT)")

@@ -25,7 +25,8 @@ type chunk struct {
 type entry struct {
 	Address string  `json:"a"` // as the first of them has it
 	Rows    []int32 `json:"r"`
-	Known   bool    `json:"known,omitempty"` // it will need no probe
+	Known   bool    `json:"known,omitempty"`  // it will need no probe
+	Marked  bool    `json:"marked,omitempty"` // see [sheet.Row]
 
 	Answer    int32 `json:"n,omitempty"` // its number in Answers, from 1; 0 while it has none
 	LatencyMS int32 `json:"l,omitempty"`

@@ -13,7 +13,8 @@ type Counts struct {
 	Duplicates int                 `json:"duplicates,omitempty"`
 	Blank      int                 `json:"blank,omitempty"`
 
-	Suggestions int `json:"suggestions,omitempty"` // rows of any kind that have one
+	Suggestions int                 `json:"suggestions,omitempty"` // rows of any kind that have one
+	Marked      map[verify.Code]int `json:"marked,omitempty"`      // distinct rows that the file marks as opted out or bounced
 }
 
 // RowKind picks the rows that one of the [Counts] is about. The zero value picks all.
@@ -42,10 +43,17 @@ func (k RowKind) picks(answer *verify.Result, first bool) bool {
 	return k == "" || k == kindOf(answer, first) || (k == SuggestionRows && answer.Suggestion != "")
 }
 
-func (c *Counts) add(answer *verify.Result, rows int) {
+func (c *Counts) add(e *entry, answer *verify.Result) {
 	if c.Distinct == nil {
 		c.Distinct = map[verify.Code]int{}
 	}
+	if e.Marked {
+		if c.Marked == nil {
+			c.Marked = map[verify.Code]int{}
+		}
+		c.Marked[answer.Code]++
+	}
+	rows := len(e.Rows)
 	for row := range rows {
 		switch kindOf(answer, row == 0) {
 		case BlankRows:
@@ -68,7 +76,8 @@ func (c *Counts) SendReady() *Tally {
 	tally.leaveOut(Blank, c.Blank)
 	for code, rows := range c.Distinct {
 		if (Selection{sendReady: true}).keeps(new(code.Result())) {
-			tally.keep(code, rows)
+			tally.keep(code, rows-c.Marked[code])
+			tally.leaveOut(Marked, c.Marked[code])
 		} else {
 			tally.leaveOut(string(code), rows)
 		}
@@ -103,7 +112,7 @@ func (j *Jobs) count(ctx context.Context, list *List, selection Selection) (*Cou
 			if err != nil {
 				return nil, err
 			}
-			counts.add(&answer, len(e.Rows))
+			counts.add(&e, &answer)
 		}
 	}
 	return counts, nil

@@ -131,13 +131,13 @@ func (r *Run) Check(ctx context.Context) error {
 
 // CanWrite gives now the refusal that Write would give after the checks.
 func (r *Run) CanWrite(format sheet.Format) error {
-	return r.Sheet.CanWrite(sheet.Output{Format: format, Keep: r.request.Selection.filter(&Tally{})})
+	return r.Sheet.CanWrite(r.request.Selection.output(format, &Tally{}))
 }
 
 // Write writes the list with its verdicts. Check must have succeeded.
 func (r *Run) Write(ctx context.Context, w io.Writer, format sheet.Format) (report Report, err error) {
 	var tally Tally
-	output := sheet.Output{Format: format, Keep: r.request.Selection.filter(&tally)}
+	output := r.request.Selection.output(format, &tally)
 	output.Result = func(index int, row sheet.Row) (verify.Result, error) {
 		result, err := r.result(ctx, index, row)
 		report.add(row, result)

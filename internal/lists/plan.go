@@ -75,7 +75,8 @@ func newPlan(list *sheet.List, wanted func(sheet.Row) bool) *plan {
 }
 
 func (p *plan) entry(set rowSet) entry {
-	return entry{Address: p.list.Row(int(set[0])).Address, Rows: set, Known: p.known[set[0]]}
+	first := p.list.Row(int(set[0]))
+	return entry{Address: first.Address, Rows: set, Known: p.known[set[0]], Marked: first.Marked}
 }
 
 // survey counts the addresses to probe at the biggest domains, for the forecast.

@@ -49,7 +49,7 @@ func (p *progress) countWaiting(e *entry, sign int) {
 func (p *progress) countAnswer(e *entry, answer *verify.Result) {
 	p.Summary.AddMany(*answer, len(e.Rows))
 	if p.Counts != nil {
-		p.Counts.add(answer, len(e.Rows))
+		p.Counts.add(e, answer)
 	}
 	if len(p.Backlog) == 0 || e.Known {
 		return

@@ -28,7 +28,7 @@ func (j *Jobs) Recheck(ctx context.Context, callerID string, upload *Upload, ear
 		}
 		c := chunk{Entries: make([]entry, len(old.Entries))}
 		for n, e := range old.Entries {
-			c.Entries[n] = entry{Address: e.Address, Rows: e.Rows}
+			c.Entries[n] = entry{Address: e.Address, Rows: e.Rows, Marked: e.Marked}
 			var answer verify.Result
 			if e.Answer != 0 {
 				answer, err = j.unlessUndone(ctx, &earlier, old.answerTo(&e).result())

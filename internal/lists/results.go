@@ -126,7 +126,7 @@ func (j *Jobs) Open(ctx context.Context, list List, format sheet.Format, selecti
 		return nil, err
 	}
 	d := &Download{}
-	d.output = sheet.Output{Format: format, Keep: selection.filter(&d.tally)}
+	d.output = selection.output(format, &d.tally)
 	if d.sheet, err = j.reopen(ctx, list); err != nil {
 		return nil, err
 	}

@@ -81,18 +81,26 @@ func (s Selection) keeps(result *verify.Result) bool {
 	})
 }
 
+// output writes the selection, and counts it in a tally.
+func (s Selection) output(format sheet.Format, tally *Tally) sheet.Output {
+	return sheet.Output{Format: format, Keep: s.filter(tally), ForSending: s.sendReady}
+}
+
 // filter counts what it is shown. It is nil if the selection is the whole file.
 func (s Selection) filter(tally *Tally) sheet.Filter {
 	if len(s.only) == 0 && !s.sendReady {
 		return nil
 	}
 	return func(row *sheet.Judged) bool {
-		kept := s.keeps(&row.Result) && (!s.sendReady || !row.Duplicate)
+		fit, barred := s.keeps(&row.Result), s.sendReady && (row.Duplicate || row.Row.Marked)
+		kept := fit && !barred
 		switch {
 		case kept:
 			tally.keep(row.Result.Code, 1)
 		case s.sendReady && row.Repeat:
 			tally.leaveOut(Duplicate, 1)
+		case fit:
+			tally.leaveOut(Marked, 1)
 		case sheet.IsBlank(&row.Result):
 			tally.leaveOut(Blank, 1)
 		default:

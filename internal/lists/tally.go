@@ -12,13 +12,14 @@ import (
 const (
 	Duplicate = "duplicate"
 	Blank     = "blank"
+	Marked    = "marked_in_file" // as opted out or bounced
 )
 
 // Tally is what a [Selection] keeps of a list, and what it leaves out.
 type Tally struct {
 	Kept      int            `json:"kept"`
 	Confirmed int            `json:"confirmed" doc:"Of the rows kept, those whose mailbox is confirmed. The others may still bounce"`
-	LeftOut   map[string]int `json:"left_out,omitempty" doc:"Rows by cause: a code, duplicate or blank"`
+	LeftOut   map[string]int `json:"left_out,omitempty" doc:"Rows by cause: a code, duplicate, blank or marked_in_file"`
 }
 
 func (t *Tally) keep(code verify.Code, rows int) {

@@ -36,6 +36,7 @@ type Row struct {
 	Column  int            // 0 for the first column checked, 1 for the next
 	Known   *verify.Result // the result of an unreadable row, which needs no check
 	Earlier *verify.Result // what a file that we wrote says about this same address
+	Marked  bool           // the file's own columns say that the address opted out or bounced
 }
 
 // List is an open list file. It never changes, so goroutines may share it.
@@ -59,6 +60,7 @@ type entry struct {
 	earlier earlier
 	column  uint8
 	fault   fault
+	marked  bool
 }
 
 // Open reads a list. The file must stay open and unchanged until the last Write.
@@ -115,7 +117,7 @@ func (l *List) Rows() iter.Seq2[int, Row] {
 // Row is the row that Rows numbers index.
 func (l *List) Row(index int) Row {
 	entry := l.entries[index]
-	row := Row{Address: l.address(index), Line: int(entry.line), Column: int(entry.column)}
+	row := Row{Address: l.address(index), Line: int(entry.line), Column: int(entry.column), Marked: entry.marked}
 	if entry.fault != readable {
 		row.Known = entry.fault.result(row.Address)
 	} else {

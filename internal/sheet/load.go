@@ -15,7 +15,7 @@ func (l *List) load() error {
 	var footer footerFinder
 	l.earlier.numbers = map[string]uint32{}
 	l.width = max(len(l.layout.header), slices.Max(l.layout.columns)+1)
-	added := l.addedWidth()
+	added, marks := l.addedWidth(), l.layout.markColumns()
 	for rec, err := range l.source.Records() {
 		if err != nil {
 			return err
@@ -26,7 +26,7 @@ func (l *List) load() error {
 			footer.see(rec.Line, !l.layout.hasTotals || l.layout.mayHoldAddress(rec))
 		}
 		if l.layout.isData(rec) {
-			l.addEntries(rec, &addresses)
+			l.addEntries(rec, isMarked(rec, marks), &addresses)
 		}
 		if err := checkSize(len(l.entries), l.width+added, addresses.Len()+l.earlier.size); err != nil {
 			return err
@@ -39,17 +39,18 @@ func (l *List) load() error {
 	if l.source.kind != FromAddresses && !grid.HasAt(l.addresses) {
 		return noAddressesIn(l.Column())
 	}
+	l.spreadMarks(marks)
 	return nil
 }
 
-func (l *List) addEntries(rec *grid.Record, addresses *strings.Builder) {
+func (l *List) addEntries(rec *grid.Record, marked bool, addresses *strings.Builder) {
 	for i, column := range l.layout.columns {
 		text, fault := l.layout.read(rec, column)
 		if i > 0 && fault == blank {
 			continue // most people have no second address
 		}
 		addresses.WriteString(text)
-		e := entry{end: uint32(addresses.Len()), line: uint32(rec.Line), column: uint8(i), fault: fault}
+		e := entry{end: uint32(addresses.Len()), line: uint32(rec.Line), column: uint8(i), fault: fault, marked: marked}
 		if own := &l.layout.own[i]; own.columns[verdictCell] >= 0 && fault == readable && l.layout.isAbout(own, rec, text) {
 			e.earlier = l.earlier.add(new(own.cells(rec)))
 		}

@@ -13,6 +13,7 @@ type Reading struct {
 	OtherColumns []string `json:"other_columns,omitempty"` // that hold addresses, each fit for Options
 	Sheet        string   `json:"sheet,omitempty"`
 	OtherSheets  []string `json:"other_sheets,omitempty"` // the same
+	MarkColumns  []string `json:"mark_columns,omitempty"` // that mark some rows as opted out or bounced
 
 	Headerless   bool `json:"headerless,omitempty"`
 	Macros       bool `json:"macros,omitempty"`

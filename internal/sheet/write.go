@@ -15,6 +15,9 @@ type Output struct {
 	Format Format // by default, the list's own
 	Keep   Filter // nil keeps the file whole
 
+	// ForSending, which needs a filter, writes each address bare: a sender cannot import "Ann <ann@harbor.com>".
+	ForSending bool
+
 	// Result is called once for every row, unreadable ones too, in order.
 	// Its error ends the writing, and is returned as it is.
 	Result func(index int, row Row) (verify.Result, error)
@@ -72,6 +75,9 @@ func (l *List) Write(w io.Writer, output Output) (notes []string, err error) {
 	}
 	if others := l.reading.OtherColumns; l.layout.guessed && len(others) > 0 {
 		notes = append(notes, fmt.Sprintf("only column %.60q was checked, and there are more addresses in %s", l.Column(), listNames(others)))
+	}
+	if marks := l.reading.MarkColumns; output.ForSending && len(marks) > 0 {
+		notes = append(notes, "the file itself marks opt-outs or bounces, in "+listNames(marks))
 	}
 	return append(notes, l.reading.Losses(format, output.filters())...), out.Flush()
 }

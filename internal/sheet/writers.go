@@ -80,8 +80,22 @@ func (j *judge) writeAfresh(write recordWriter) error {
 				return err
 			}
 		}
+		if j.output.ForSending && rec.Line > layout.headerLine {
+			added = j.withBareAddress(rec, added)
+		}
 		return write(layout.spellLinks(rec), added)
 	})
+}
+
+// withBareAddress adds the address that was checked, in place of a cell that holds more than that.
+func (j *judge) withBareAddress(rec *grid.Record, added []grid.Cell) []grid.Cell {
+	bare := grid.Cell{Column: j.list.layout.columns[0], Text: j.judged[0].Result.Address}
+	if strings.EqualFold(rec.Cell(bare.Column), bare.Text) {
+		return added
+	}
+	added = append(slices.Clone(added), bare)
+	slices.SortFunc(added, func(a, b grid.Cell) int { return cmp.Compare(a.Column, b.Column) })
+	return added
 }
 
 // spellLinks writes the checked addresses beside their labels, as a new file has no links.
