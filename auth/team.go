@@ -28,9 +28,9 @@ var owner = Member{ID: Owner.ID, Name: Owner.Name}
 // Team manages members, and makes the links that let people in. It needs no
 // running server, and of its settings only the database.
 type Team struct {
-	db  *store.Store
-	url string
-	now func() time.Time
+	db   *store.Store
+	site Site
+	now  func() time.Time
 }
 
 // OpenTeam returns the team in db. Its links lead to the public URL or, without
@@ -41,11 +41,11 @@ func OpenTeam(ctx context.Context, db *store.Store, listen, publicURL string) (T
 		return Team{}, err
 	}
 	site, err := SiteOf(listen, cmp.Or(publicURL, lastURL))
-	return Team{db, site.URL(), time.Now}, err
+	return Team{db, site, time.Now}, err
 }
 
 // Team returns the server's team.
-func (s *Server) Team() Team { return Team{s.db, s.site.URL(), s.now} }
+func (s *Server) Team() Team { return Team{s.db, s.site, s.now} }
 
 // RecordSettings is for a server that is about to serve. It leaves in the database
 // what the links of [OpenTeam] depend on.
@@ -69,13 +69,28 @@ func (t Team) SignInLink(ctx context.Context) (string, error) {
 	if err := t.db.AddOwnerLink(ctx, t.link(token, lifetime)); err != nil {
 		return "", err
 	}
-	return t.url + "/signin?token=" + token, nil
+	return t.site.URL() + "/signin?token=" + token, nil
 }
 
 // Invitation is a link that signs one browser in as a member.
 type Invitation struct {
 	Member Member
 	URL    string
+	local  bool
+}
+
+// Notes are what the owner should know before sending the link.
+func (i Invitation) Notes() []string {
+	notes := []string{"It signs in one browser, within 7 days, and ends any earlier link of theirs."}
+	if i.Member.Joined.IsZero() {
+		notes = append(notes, "Their checks use this server's history, so they can learn whether an address bounced or opted out.")
+	} else {
+		notes = append(notes, "They are already a member, so it opens the lists that they have.")
+	}
+	if i.local {
+		notes = append(notes, "It opens only on the server's own machine. For a teammate elsewhere, start the server with MAILKNOCK_PUBLIC_URL, and invite them again.")
+	}
+	return notes
 }
 
 // Invite makes an invitation for the member of that name, who is added if need be.
@@ -101,7 +116,7 @@ func (t Team) InviteFrom(ctx context.Context, name, secret string) (Invitation, 
 	if errors.Is(err, store.ErrNotFound) {
 		return Invitation{}, badRequest("invalid_request", "the link that this form made has been used or has ended: make a new one if you need it")
 	}
-	return Invitation{member, t.url + "/join?token=" + secret}, err
+	return Invitation{member, t.site.URL() + "/join?token=" + secret, t.site.loopback}, err
 }
 
 func (t Team) link(token string, lifetime time.Duration) store.Link {

@@ -19,7 +19,7 @@ func TestClusterBehindTheManualsNginx(t *testing.T) {
 	c := startCluster(t, append(startBackend(t).settings, "MAILKNOCK_PUBLIC_URL=http://"+address, "MAILKNOCK_PASSPHRASE="+trialPassphrase)...)
 	site := blocks(readText(t, repository("docs", "deploying.md")), "nginx")[0]
 	site = regexp.MustCompile(`ssl_certificate.*`).ReplaceAllString(site, "")
-	startNginx(t, strings.NewReplacer("443 ssl", address, "10.0.0.11:8001", c.nodes[0].address(), "10.0.0.12:8001", c.nodes[1].address()).Replace(site))
+	startNginx(t, strings.NewReplacer("443 ssl", address, "127.0.0.1:8001", c.nodes[0].address()+"; server "+c.nodes[1].address()).Replace(site))
 	front := server{c.nodes[0].process, "http://" + address}
 
 	claudeLogin(t, front.url+"/mcp", trialPassphrase)

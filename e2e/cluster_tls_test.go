@@ -45,7 +45,7 @@ func TestClusterAClientWithADocumentLogsInThroughTLS(t *testing.T) {
 	publicURL := "https://" + host + ":" + port
 	c := startCluster(t, "MAILKNOCK_DEPTH=syntax", "MAILKNOCK_PUBLIC_URL="+publicURL, "MAILKNOCK_PASSPHRASE="+trialPassphrase,
 		"MAILKNOCK_SMTP_ALLOW_NETS=127.0.0.1/32", "SSL_CERT_FILE="+certificate)
-	startNginx(t, strings.NewReplacer("443", address, "10.0.0.11:8001", c.nodes[0].address(), "10.0.0.12:8001", c.nodes[1].address(),
+	startNginx(t, strings.NewReplacer("443", address, "127.0.0.1:8001", c.nodes[0].address()+"; server "+c.nodes[1].address(),
 		"/etc/ssl/verify.yourdomain.com.pem", certificate, "/etc/ssl/private/verify.yourdomain.com.key", key,
 	).Replace(blocks(readText(t, repository("docs", "deploying.md")), "nginx")[0]))
 

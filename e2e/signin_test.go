@@ -30,13 +30,23 @@ func TestLinksAreMadeWithoutTheServersSettings(t *testing.T) {
 	sh.with("MAILKNOCK_PASSPHRASE=only the server knows").serve("--mock")
 	equal(t, "the sign-in link", opens(t, newPerson(t), sh.run("signin").exits(0).stdout.String()), http.StatusSeeOther)
 
-	invitation := sh.run("invite", "Anna").exits(0).stdout.String()
+	invitation := sh.run("invite", "Anna").exits(0).says("bounced or opted out", "only on the server's own machine").stdout.String()
 	equal(t, "the invitation", opens(t, newPerson(t), invitation), http.StatusOK)
 	sh.run("members").exits(0).prints("Anna", "never")
+	sh.run("members", "list").exits(0).prints("Anna")
 	sh.run("members", "remove", "anna").exits(0)
 	equal(t, "the invitation of one who was removed", opens(t, newPerson(t), invitation), http.StatusForbidden)
 	sh.run("members", "remove", "anna").exits(2).says(`no member is named "anna"`)
 	sh.run("invite").exits(2).says("mailknock invite Anna")
+	sh.run("invite", "Anna", "Smith").exits(2).says("in quotes")
+	lacks(t, sh.with("MAILKNOCK_PUBLIC_URL=https://verify.harbor.com").run("invite", "Ben").exits(0).stderr.String(), "own machine")
+}
+
+func TestTheManualsPassphraseStartsNoServer(t *testing.T) {
+	t.Parallel()
+	sh := newShell(t)
+	sh.write(".env", blocks(readText(t, repository("docs", "team.md")), "sh")[0])
+	sh.run("serve", "--mock").exits(2).says("MAILKNOCK_PASSPHRASE is too easy")
 }
 
 func TestTheMockKeepsOneClickDespiteAnIdentity(t *testing.T) {

@@ -58,7 +58,7 @@ const (
 
 // invite returns the browser of a new member.
 func (v visitor) invite(name string) visitor {
-	link, member := v.post("members", "member", name).want(200).find(invitationPattern), v.stranger()
+	link, member := v.post("members", "member", name).want(200, "bounced or opted out").find(invitationPattern), v.stranger()
 	member.get(link).want(200, "Join")
 	member.root = member.submit(link, nil).want(200, "Sign out").url
 	return member

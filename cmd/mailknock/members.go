@@ -26,7 +26,10 @@ func inviteCommand() *cobra.Command {
 
 func membersCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "members", Short: "List the team's members, or remove one", Args: cobra.NoArgs, RunE: withTeam(listMembers)}
-	cmd.AddCommand(&cobra.Command{Use: "remove NAME", Short: "End all of a member's access", Args: needName("member", "Anna"), RunE: withTeam(removeMember)})
+	cmd.AddCommand(
+		&cobra.Command{Use: "list", Short: "List the members", Args: cobra.NoArgs, RunE: withTeam(listMembers)},
+		&cobra.Command{Use: "remove NAME", Short: "End all of a member's access", Args: needName("member", "Anna"), RunE: withTeam(removeMember)},
+	)
 	return cmd
 }
 
@@ -47,10 +50,7 @@ func invite(cmd *cobra.Command, team auth.Team, args []string) error {
 	if err != nil {
 		return err
 	}
-	cmd.PrintErrf("Send this link to %s. It signs in one browser, within 7 days.\n", invitation.Member.Name)
-	if !invitation.Member.Joined.IsZero() {
-		cmd.PrintErrln("They are already a member, so it opens the lists that they have.")
-	}
+	cmd.PrintErrf("Send this link to %s. %s\n", invitation.Member.Name, strings.Join(invitation.Notes(), "\n"))
 	_, err = fmt.Fprintln(cmd.OutOrStdout(), invitation.URL)
 	return err
 }
@@ -80,6 +80,6 @@ func removeMember(cmd *cobra.Command, team auth.Team, args []string) error {
 	if err := team.Remove(cmd.Context(), members[i].ID); err != nil {
 		return err
 	}
-	cmd.PrintErrln("Removed", members[i].Name)
+	cmd.PrintErrf("Removed %s, whose browsers and clients have no access now. Their lists are yours to see or delete.\n", members[i].Name)
 	return nil
 }

@@ -32,7 +32,7 @@ func tokenCommand() *cobra.Command {
 func needName(kind, example string) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) != 1 {
-			return fmt.Errorf("name one %s, as in: %s %s", kind, cmd.CommandPath(), example)
+			return fmt.Errorf("name one %s, in quotes if the name has spaces, as in: %s %s", kind, cmd.CommandPath(), example)
 		}
 		return nil
 	}
