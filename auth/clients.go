@@ -3,6 +3,7 @@ package auth
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/mailknock/mailknock/internal/store"
 )
@@ -25,4 +26,25 @@ func (s *Server) RevokeClient(ctx context.Context, viewer Caller, callerID strin
 		return forbidden("That app is not yours.")
 	}
 	return ignoreGone(s.db.RevokeClient(ctx, callerID))
+}
+
+// OwnersClients returns the connected clients that no member approved. Those that
+// one click let in are among them, and may be a stranger's.
+func OwnersClients(ctx context.Context, db *store.Store) ([]ConnectedClient, error) {
+	clients, err := db.ConnectedClients(ctx, time.Now())
+	return slices.DeleteFunc(clients, func(c ConnectedClient) bool { return c.MemberID != Owner.ID }), err
+}
+
+// RevokeOwnersClients ends the tokens of all [OwnersClients], and returns how many there were.
+func RevokeOwnersClients(ctx context.Context, db *store.Store) (int, error) {
+	clients, err := OwnersClients(ctx, db)
+	if err != nil {
+		return 0, err
+	}
+	for _, client := range clients {
+		if err := ignoreGone(db.RevokeClient(ctx, client.CallerID)); err != nil {
+			return 0, err
+		}
+	}
+	return len(clients), nil
 }

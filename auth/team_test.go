@@ -154,3 +154,15 @@ func TestMembersOutliveAChangeOfPassphrase(t *testing.T) {
 	n.pass(30 * day)
 	anna.get(console).want(200)
 }
+
+func TestRevokingTheOwnersClientsSparesMembers(t *testing.T) {
+	n := startPublic(t, loopback)
+	client := app{n, startPublisher(t, n).url + "/client.json"}
+	anna, _ := n.member("Anna")
+	owners, annas := client.connect(), client.approvedBy(anna)
+	if count := must(auth.RevokeOwnersClients(t.Context(), n.db)); count != 1 {
+		t.Errorf("%d clients were revoked", count)
+	}
+	n.call(owners.Access).want(401)
+	n.call(annas.Access).want(200)
+}

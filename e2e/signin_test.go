@@ -67,3 +67,28 @@ func TestHistoryEndsOneClickOnARunningServer(t *testing.T) {
 	sh.run("history", "add", "bounces.txt", "--as", "bounced").exits(0)
 	contains(t, s.get("", consent).body, "Only the owner may approve")
 }
+
+func TestTheOwnerIsToldWhomOneClickLetIn(t *testing.T) {
+	t.Parallel()
+	sh := newShell(t, "MAILKNOCK_DEPTH=syntax")
+	s := sh.serve()
+	client := s.register("Night agent", "http://127.0.0.1:1/callback")
+	token := s.redeem(client, approve(t, s.consentURL(client), "").Query().Get("code")).Access
+	greeting := func(settings ...string) string {
+		next := sh.with(settings...).serve()
+		next.signInLink()
+		next.stop()
+		return next.stdout.String()
+	}
+	lacks(t, greeting(), "Night agent")
+	contains(t, greeting(smtpIdentity...), "Night agent", "mailknock token revoke-clients")
+	contains(t, greeting("MAILKNOCK_PASSPHRASE=only the server knows"), "Night agent")
+
+	sh.write("bounces.txt", "anna@harbor.com\n")
+	sh.run("history", "add", "bounces.txt", "--as", "bounced").exits(0).says("Night agent")
+	lacks(t, sh.run("history", "add", "bounces.txt", "--as", "unsubscribed").exits(0).stderr.String(), "Night agent")
+
+	equal(t, "the status before", s.ask(token, "ben@harbor.com").status, http.StatusOK)
+	sh.run("token", "revoke-clients").exits(0).says("Revoked 1 client")
+	eventually(t, "the client's refusal", func() bool { return s.ask(token, "ben@harbor.com").status == http.StatusUnauthorized })
+}

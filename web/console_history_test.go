@@ -14,7 +14,7 @@ func TestHistoryIsImportedLookedUpUndoneAndForgotten(t *testing.T) {
 	owner.uploadTo("history", markup, file).want(422, "What became of your mail", escaped)
 	owner.uploadTo("history", markup, file, "as=unsubscribed").want(422, "Which comes first in <bdi>03/04/2021</bdi>", `name="as" value="unsubscribed"`)
 	imported := owner.uploadTo("history", markup, file, "as=unsubscribed", "dates=day-first").
-		want(200, "Read 2 rows, and took 1 unsubscribed.", "Skipped 1 row (first at row 3)", escaped)
+		want(200, "Read 2 rows, and took 1 unsubscribed.", "Skipped 1 row (first at row 3)", "already approved", escaped)
 	owner.post("", "address", "ann@harbor.com").want(200, "unsubscribed from your mail on 2021-04-03")
 	owner.post("history/address", "address", "ANN@harbor.com").want(200, "2021-04-03", "Checked by live")
 	owner.post("history/address", "address", markup).want(422, escaped)

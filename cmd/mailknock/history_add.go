@@ -65,6 +65,13 @@ func (f *historyFlags) run(cmd *cobra.Command, a *app.App, args []string) (err e
 		return fmt.Errorf("nothing was imported from %s: %w%s", printable(in.name), err, flagThatSettles(err))
 	}
 	printImport(cmd.OutOrStdout(), &report)
+	imports, err := a.Memory.Imports(cmd.Context(), 2)
+	if err != nil {
+		return err
+	}
+	if report.Changed && len(imports) == 1 { // the first, which ends approval by one click
+		cmd.PrintErr(a.ApprovedClients(cmd.Context()))
+	}
 	return nil
 }
 

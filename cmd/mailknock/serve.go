@@ -47,11 +47,18 @@ func greet(cmd *cobra.Command, server *app.Server) error {
 	if notice := server.Verifier.Notice(server.Depth); notice != "" {
 		text += notice + "\n"
 	}
+	oneClick, err := server.AllowsOneClick(cmd.Context())
+	if err != nil {
+		return err
+	}
+	if !oneClick {
+		text += server.ApprovedClients(cmd.Context())
+	}
 	text += fmt.Sprintf("\nAdd it to Claude Code, then type /mcp there and approve in the browser:\n\n  %s\n\n", connect.Server{MCPURL: site.MCPURL()}.ClaudeCode())
 	text += fmt.Sprintf("Sign in to the console as its owner:\n\n  %s\n\n", console)
 	if server.Mock {
 		text += fmt.Sprintf("Call the mock backend itself:\n\n  curl '%s/v1/verify?address=alice@example.com'\n\n", server.RemoteURL)
 	}
-	_, err := fmt.Fprint(cmd.OutOrStdout(), text)
+	_, err = fmt.Fprint(cmd.OutOrStdout(), text)
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"github.com/mailknock/mailknock/auth"
@@ -25,6 +26,13 @@ func tokenCommand() *cobra.Command {
 		create,
 		&cobra.Command{Use: "list", Short: "List the keys", Args: cobra.NoArgs, RunE: withKeys(listKeys)},
 		&cobra.Command{Use: "revoke NAME", Short: "End a key", Args: needName("key", "my-app"), RunE: withKeys(revokeKey)},
+		&cobra.Command{
+			Use:   "revoke-clients",
+			Short: "End every client approved by the owner or by one click",
+			Long:  "End every client approved by the owner or by one click, and stop its running lists. Yours will ask for approval again.\nKeys and members' clients stay.",
+			Args:  cobra.NoArgs,
+			RunE:  revokeClients,
+		},
 	)
 	return cmd
 }
@@ -100,4 +108,15 @@ func revokeKey(cmd *cobra.Command, keys auth.Keys, args []string) error {
 	}
 	cmd.PrintErrln("Revoked", args[0])
 	return nil
+}
+
+func revokeClients(cmd *cobra.Command, _ []string) error {
+	return withDatabase(cmd, func(_ app.Config, db *store.Store) error {
+		count, err := auth.RevokeOwnersClients(cmd.Context(), db)
+		if err != nil {
+			return err
+		}
+		cmd.PrintErrln("Revoked", english.Plural(count, "client", ""))
+		return nil
+	})
 }

@@ -1,19 +1,15 @@
 package setup
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/mailknock/mailknock/internal/config"
-	"github.com/mailknock/mailknock/internal/store"
 	"github.com/mailknock/mailknock/verify"
 )
 
@@ -51,9 +47,8 @@ func (c *Conversation) finish(ctx context.Context, choice config.Variables) erro
 		return err
 	}
 	defer a.Close()
-	c.listClients(ctx, a.Database)
 
-	c.Terminal.Say("\nChecking " + c.own.String() + "...")
+	c.Terminal.Say(a.ApprovedClients(ctx) + "\nChecking " + c.own.String() + "...")
 	result, err := a.Verifier.Check(ctx, c.own.String(), a.Options())
 	if err != nil {
 		return fmt.Errorf("the settings are saved, but the check failed: %w", err)
@@ -74,23 +69,4 @@ func (c *Conversation) finish(ctx context.Context, choice config.Variables) erro
 		return nil
 	}
 	return ErrDidNotWork
-}
-
-// listClients shows who was let in while there was nothing to lose.
-func (c *Conversation) listClients(ctx context.Context, database *store.Lazy) {
-	db, err := database.Existing(ctx)
-	var clients []store.ConnectedClient
-	if err == nil {
-		clients, err = db.ConnectedClients(ctx, time.Now())
-	}
-	if err != nil && !errors.Is(err, store.ErrNoDatabase) {
-		c.Terminal.Say("\nThe clients already approved could not be listed: " + err.Error())
-	}
-	if len(clients) == 0 {
-		return
-	}
-	c.Terminal.Say("\nThese clients are already approved, and will use this choice. Revoke any that\nyou do not know on the console's Connect page (`mailknock signin`).")
-	for _, client := range clients {
-		c.Terminal.Say(fmt.Sprintf("  %q, approved on %s by %s", client.Name, client.Created.Format(time.DateOnly), cmp.Or(client.MemberName, "the owner, or by one click")))
-	}
 }
