@@ -86,10 +86,10 @@ func isSoundDocumentURL(id string) bool {
 func (s *Server) fetchDocument(ctx context.Context, id string) (clientMetadata, error) {
 	var metadata clientMetadata
 	status, body, err := s.download(ctx, id)
+	s.recordFetch(ctx, id, err)
 	switch {
 	case err != nil: // its text would tell what is on our network
-		s.log.WarnContext(ctx, "cannot read a client's metadata document", "error", err)
-		return metadata, errors.New("this server cannot read that: it must be at a public address, with a valid certificate, and answer within 5 seconds")
+		return metadata, errors.New("this server cannot read that: it must be at a public address, with a valid certificate, and answer within 5 seconds. " + DocumentAdvice)
 	case status != http.StatusOK:
 		return metadata, fmt.Errorf("that answers with status %d", status)
 	case len(body) > maxDocumentBytes:

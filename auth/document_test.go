@@ -108,8 +108,18 @@ func TestFaultyDocumentsAreRefused(t *testing.T) {
 	n.ask(p.url+"/slow").want(400, "cannot read")
 }
 
-func TestADocumentNeedsATrustedCertificate(t *testing.T) {
-	startPublic(t, loopback).ask(startPublisher(t).url+"/client.json").want(400, "cannot read")
+func TestAnUntrustedDocumentIsAFailureUntilAFetchWorks(t *testing.T) {
+	n := startPublic(t, loopback)
+	untrusted := startPublisher(t).url
+	n.ask(untrusted+"/client.json").want(400, "cannot read", "outbound HTTPS", "API key")
+	failure := must(auth.LastDocumentFailure(t.Context(), n.db))
+	if failure == nil || "https://"+failure.Host != untrusted || !strings.Contains(failure.Cause, "certificate") {
+		t.Fatalf("the failure is %+v", failure)
+	}
+	n.ask(startPublisher(t, n).url + "/client.json").want(200)
+	if failure := must(auth.LastDocumentFailure(t.Context(), n.db)); failure != nil {
+		t.Errorf("%+v outlasts a fetch that worked", failure)
+	}
 }
 
 func TestNoDocumentIsReadFromAPrivateAddress(t *testing.T) {

@@ -1,7 +1,10 @@
 package e2e
 
 import (
+	"io"
+	"log"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 )
@@ -91,4 +94,21 @@ func TestTheOwnerIsToldWhomOneClickLetIn(t *testing.T) {
 	equal(t, "the status before", s.ask(token, "ben@harbor.com").status, http.StatusOK)
 	sh.run("token", "revoke-clients").exits(0).says("Revoked 1 client")
 	eventually(t, "the client's refusal", func() bool { return s.ask(token, "ben@harbor.com").status == http.StatusUnauthorized })
+}
+
+func TestTheOwnerIsToldOfADocumentThatCannotBeFetched(t *testing.T) {
+	t.Parallel()
+	publisher := httptest.NewUnstartedServer(http.NotFoundHandler())
+	publisher.Config.ErrorLog = log.New(io.Discard, "", 0) // of its refused certificate
+	publisher.StartTLS()
+	t.Cleanup(publisher.Close)
+	sh := newShell(t, "MAILKNOCK_SMTP_ALLOW_NETS=127.0.0.1/32")
+	local := sh.serve("--mock") // for its port, which a published server does not print
+	local.stop()
+	s := sh.with("MAILKNOCK_LISTEN="+local.address(), "MAILKNOCK_PUBLIC_URL=https://verify.harbor.com", "MAILKNOCK_PASSPHRASE=only the server knows").serve("--mock")
+	s.url = local.url
+
+	contains(t, s.get("", "/authorize?client_id="+publisher.URL+"/client.json").body, "outbound HTTPS")
+	contains(t, s.stop(), "outbound HTTPS")
+	sh.run("doctor", "--mock").prints("WARNING  Connecting apps", "certificate", "API key")
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mailknock/mailknock/auth"
 	"github.com/mailknock/mailknock/internal/config"
 	"github.com/mailknock/mailknock/internal/doctor"
 	"github.com/mailknock/mailknock/internal/redis"
@@ -24,6 +25,7 @@ func (a *App) Examine(ctx context.Context) []doctor.Finding {
 	}
 	checks = append(checks,
 		doctor.DisposableLists(a.feeds.Statuses()),
+		doctor.ClientDocuments(a.lastDocumentFailure),
 		doctor.DataFolder(a.DataFolder),
 		doctor.Reachable("Database", a.pingDatabase, "Fix what the message names. If the database is damaged, restore it from a backup."))
 	if a.RedisURL != "" {
@@ -62,6 +64,14 @@ func (a *App) pingDatabase(ctx context.Context) error {
 		return err
 	}
 	return db.Ping(ctx)
+}
+
+func (a *App) lastDocumentFailure(ctx context.Context) (*auth.DocumentFailure, error) {
+	db, err := a.Database.Open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return auth.LastDocumentFailure(ctx, db)
 }
 
 func (a *App) pingRedis(ctx context.Context) error {

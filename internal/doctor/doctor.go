@@ -15,6 +15,8 @@ import (
 // one that hangs does not make the next look broken.
 const waitLimit = time.Minute
 
+const timeLayout = "2006-01-02 15:04 MST"
+
 // Status is how a check went.
 type Status string
 

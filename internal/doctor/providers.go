@@ -35,7 +35,7 @@ func examineProvider(provider live.Provider) Finding {
 		return check.is(OK, "it is being asked")
 	}
 	pause := provider.Pauses[max(slices.IndexFunc(provider.Pauses, func(p live.Pause) bool { return p.Blocked }), 0)]
-	who, until := cmp.Or(pause.Domain, "it"), pause.Until.Local().Format("2006-01-02 15:04 MST")
+	who, until := cmp.Or(pause.Domain, "it"), pause.Until.Local().Format(timeLayout)
 	if !pause.Blocked {
 		return check.is(Warning, "%s is busy, and is not asked until %s: %.300s", who, until, pause.Reply).so("If that keeps happening, lower MAILKNOCK_SMTP_RATE.")
 	}
