@@ -22,12 +22,12 @@ type UserError struct {
 	Reason     string        `json:"error_description"`
 }
 
-func (r *UserError) Error() string { return r.Reason }
+func (e *UserError) Error() string { return e.Reason }
 
 // SetHeaders adds the headers that go with the refusal.
-func (r *UserError) SetHeaders(h http.Header) {
-	if r.RetryAfter > 0 {
-		h.Set("Retry-After", strconv.Itoa(seconds(r.RetryAfter)))
+func (e *UserError) SetHeaders(h http.Header) {
+	if e.RetryAfter > 0 {
+		h.Set("Retry-After", strconv.Itoa(seconds(e.RetryAfter)))
 	}
 }
 

@@ -28,7 +28,7 @@ type Server struct {
 // NewServer takes the port, opens the database, and wires the interfaces.
 func NewServer(ctx context.Context, c Config) (*Server, error) {
 	s := &Server{App: Prepare(c)}
-	for _, step := range []func(context.Context) error{s.bind, s.openState, s.wireDoors} {
+	for _, step := range []func(context.Context) error{s.bind, s.openState, s.wireInterfaces} {
 		if err := step(ctx); err != nil {
 			s.Close()
 			return nil, err
@@ -65,7 +65,7 @@ func (s *Server) openState(ctx context.Context) (err error) {
 	return s.joinRedis(ctx)
 }
 
-func (s *Server) wireDoors(ctx context.Context) error {
+func (s *Server) wireInterfaces(ctx context.Context) error {
 	connection, err := s.Connection()
 	if err != nil {
 		return err
