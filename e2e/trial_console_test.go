@@ -132,6 +132,16 @@ func TestTrialConsole(t *testing.T) {
 	b.shows("Sign in")
 }
 
+func TestTrialConsoleExplainsAProxysSizeLimit(t *testing.T) {
+	sh := newShell(t)
+	b, s := openBrowser(t), sh.serve("--mock")
+	b.open(s.signInLink())
+	b.do(chromedp.Evaluate[chromedp.Void](`document.querySelector("#upload").action = "/register"`)) // a bare 413, as from a proxy
+	sh.write("big.txt", strings.Repeat("anna@harbor.com\n", 3000))
+	b.chooseFile(sh.path("big.txt"))
+	b.shows("client_max_body_size")
+}
+
 func TestTrialConsoleGoesBack(t *testing.T) {
 	b, s := openBrowser(t), newShell(t).serve("--mock")
 	b.open(s.signInLink())

@@ -73,6 +73,7 @@ function upload(file, withChoices) {
     form.ariaBusy = null;
     if (request.status === 200) return location.assign(request.responseURL);
     const answer = find("#upload", parse(request.responseText));
+    if (!answer && request.status === 413) return showProblem("A proxy in front of the server refused a file of this size. Its owner can raise that limit: in nginx, client_max_body_size.");
     if (!answer) return showProblem("The file did not arrive. Check that the server is running, and try again.");
     form.replaceWith(answer);
     prepareUpload();
