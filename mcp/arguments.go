@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -48,7 +49,7 @@ func decodeArguments(input *huma.Schema, sent, into any) (note string, err error
 	}
 
 	if faults := validate(input, arguments); faults != "" {
-		return "", refusal{fmt.Errorf("invalid arguments: %s. %s", faults, note)}
+		return "", refusal{errors.New(strings.TrimSpace("invalid arguments: " + faults + ". " + note))}
 	}
 	text, err := json.Marshal(arguments)
 	if err != nil {

@@ -22,16 +22,22 @@ const (
 
 type getListInput struct {
 	ID       string           `json:"id,omitempty" maxLength:"100" doc:"The list's id. Leave it out to name your lists"`
+	WaitS    int              `json:"wait_s,omitempty" minimum:"0" doc:"Seconds to wait for the list to end; more than 40 counts as 40"`
 	Verdicts []verify.Verdict `json:"verdicts,omitempty" doc:"Only the rows with these verdicts; by default, all"`
 	Codes    []verify.Code    `json:"codes,omitempty" doc:"Only the rows with these codes"`
+	Kind     lists.RowKind    `json:"kind,omitempty" enum:"suggestion,duplicate,blank" doc:"Only the rows that have a suggested spelling, repeat an earlier row, or are blank"`
 	After    int              `json:"after,omitempty" minimum:"0" maximum:"1000000000" doc:"Pass next_after, for the next page"`
 	Limit    int              `json:"limit,omitempty" minimum:"1" maximum:"1000" doc:"The most rows to return, if there is room; by default, 50"`
+}
+
+func (in getListInput) asksForRows() bool {
+	return len(in.Verdicts) > 0 || len(in.Codes) > 0 || in.Kind != "" || in.After > 0 || in.Limit > 0
 }
 
 type getListOutput struct {
 	List      *service.List `json:"list,omitempty"`
 	Download  *downloads    `json:"download,omitempty" doc:"Once it has ended: the file with a verdict beside each address, for curl -OJ or the user's browser. The links are secrets"`
-	Rows      []listRow     `json:"rows,omitempty" doc:"In input order, and only those that have their answer"`
+	Rows      []listRow     `json:"rows,omitzero" doc:"In input order, and only those that have their answer. Until the list ends, only if a filter or a limit asks for them"`
 	NextAfter int           `json:"next_after,omitempty" doc:"Set if there are more rows or lists"`
 	Lists     []listName    `json:"lists,omitzero" doc:"Without an id: your lists, newest first"`
 }
@@ -39,7 +45,7 @@ type getListOutput struct {
 type downloads struct {
 	All         string    `json:"all"`
 	SendReady   string    `json:"send_ready" doc:"Without what the list's send_ready says is left out. Unconfirmed rows stay, and may bounce"`
-	Confirmed   string    `json:"confirmed" doc:"Of those, only the confirmed mailboxes"`
+	Confirmed   string    `json:"confirmed,omitempty" doc:"Of those, only the confirmed mailboxes, if there are any"`
 	Suggestions string    `json:"suggestions,omitempty" doc:"The rows that have a suggested spelling"`
 	Expires     time.Time `json:"expires_at" doc:"Call again for new links"`
 }
@@ -66,7 +72,15 @@ type listName struct {
 
 const getListDescription = `Get the progress, the counts and a page of rows of a list that start_list or upload_list began, and links to download it once it has ended. With no id, name your lists.
 
-While its state is queued or running, rows are still missing: ask again after seconds_left, or in a few seconds. If it has a message or a notice, tell the user. Filter by verdict, or give the user a download link, rather than reading every row. Verdicts mean what they do for verify_email: discard only invalid addresses, never unknown ones. Report the summary's confirmed mailboxes apart from those checked only to their domain.`
+While its state is queued or running, call again with wait_s 40 until it ends. If seconds_left is over ten minutes, tell the user instead: the list goes on without you. If it has a message or a notice, tell the user.
+
+Say what is wrong with a list from its counts, and filter a few rows for examples rather than reading them all. The summary counts every row; send_ready counts repeats and blanks apart. Verdicts mean what they do for verify_email: discard only invalid addresses, never unknown ones. Report confirmed mailboxes apart from those checked only to their domain.
+
+Save a download with curl -fOJ 'URL', or give the user its link. Each has the user's own columns, then the verdict and the bare address (checked_address):
+- send_ready: the file to send to. It has no invalid, throwaway, mistyped, flagged, opted-out, unreadable or repeated rows. Unconfirmed rows stay, and may bounce.
+- confirmed: of those, only the confirmed mailboxes.
+- suggestions: rows with a suggested spelling, for the user to review.
+- all: every row.`
 
 func getList(config Config) server.ServerTool {
 	return tool[getListInput, getListOutput]{
@@ -75,9 +89,13 @@ func getList(config Config) server.ServerTool {
 		description: getListDescription,
 		readOnly:    true,
 		idempotent:  true,
-		run: func(ctx context.Context, in getListInput, _ *progress) (getListOutput, error) {
+		run: func(ctx context.Context, in getListInput, p *progress) (getListOutput, error) {
 			if in.ID == "" {
 				return nameLists(ctx, config.Service, in)
+			}
+			wait := time.Duration(min(float64(in.WaitS), service.CallDeadline.Seconds())) * time.Second
+			if err := config.Service.AwaitList(ctx, in.ID, wait, func(done, total int) { p.report(ctx, done, total) }); err != nil {
+				return getListOutput{}, aboutList(err)
 			}
 			out, err := showList(ctx, config, in)
 			return out, aboutList(err)
@@ -109,19 +127,30 @@ func showList(ctx context.Context, config Config, in getListInput) (getListOutpu
 	clipEach(maxMessage, &list.Message, &list.Notice)
 	whole := getListOutput{List: &list}
 	if !list.Active {
-		link := config.Auth.DownloadURL(auth.CallerFrom(ctx), list.ID)
-		whole.Download = &downloads{All: link, SendReady: link + lists.SendReadyQuery, Confirmed: link + lists.ConfirmedQuery, Expires: linkExpiry()}
-		if list.Suggestions > 0 {
-			whole.Download.Suggestions = link + lists.SuggestionsQuery
-		}
+		whole.Download = downloadsOf(&list, config.Auth.DownloadURL(auth.CallerFrom(ctx), list.ID))
+	} else if !in.asksForRows() { // each poll would repeat them
+		return whole, nil
 	}
 
-	page, err := config.Service.ListRows(ctx, in.ID, lists.Filter{Verdicts: in.Verdicts, Codes: in.Codes, After: in.After}, cmp.Or(in.Limit, defaultPage))
-	whole.NextAfter = page.Next
+	filter := lists.Filter{Verdicts: in.Verdicts, Codes: in.Codes, Kind: in.Kind, After: in.After}
+	page, err := config.Service.ListRows(ctx, in.ID, filter, cmp.Or(in.Limit, defaultPage))
+	whole.Rows, whole.NextAfter = []listRow{}, page.Next
 	for _, row := range page.Rows {
 		whole.Rows = append(whole.Rows, briefRow(row))
 	}
 	return largestThatFits(len(whole.Rows), whole.withRows), err
+}
+
+// downloadsOf leaves out the links to files that would be empty.
+func downloadsOf(list *service.List, link string) *downloads {
+	links := &downloads{All: link, SendReady: link + lists.SendReadyQuery, Expires: linkExpiry()}
+	if list.Summary.Confirmed > 0 {
+		links.Confirmed = link + lists.ConfirmedQuery
+	}
+	if list.Suggestions > 0 {
+		links.Suggestions = link + lists.SuggestionsQuery
+	}
+	return links
 }
 
 // withRows keeps the first n rows, but at least one, so that paging always moves on.

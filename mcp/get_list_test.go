@@ -1,11 +1,13 @@
 package mcp
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/mark3labs/mcp-go/server"
 
@@ -94,4 +96,56 @@ func TestTheListToolsFitTheirSchemas(t *testing.T) {
 	}
 	wantToolError(t, call("get_list", `"id":"nothing"`), "no such list")
 	wantToolError(t, call("start_list", `"addresses":[]`), "addresses")
+}
+
+func TestWaitingForAList(t *testing.T) {
+	t.Parallel()
+	release := make(chan struct{})
+	call := withLists(t, servicetest.Backend(func(ctx context.Context, request verify.Request) (verify.Result, error) {
+		select {
+		case <-release:
+		case <-ctx.Done():
+		}
+		return servicetest.ByLocalPart(ctx, request)
+	}))
+	id := `"id":"` + fitting[service.List](t, call("start_list", `"addresses":["ann@harbor.com",""]`)).ID + `"`
+
+	if out := fitting[getListOutput](t, call("get_list", id+`,"wait_s":1`)); out.List.Done != 1 || out.Rows != nil {
+		t.Errorf("a wait that ran out gave %+v, with the rows %+v", out.List, out.Rows)
+	}
+	if out := fitting[getListOutput](t, call("get_list", id+`,"limit":5`)); len(out.Rows) != 1 {
+		t.Errorf("a running list, asked for rows, gave %+v", out.Rows)
+	}
+	time.AfterFunc(100*time.Millisecond, func() { close(release) })
+	if out := fitting[getListOutput](t, call("get_list", id+`,"wait_s":10000000000`)); out.List.State != lists.Done || len(out.Rows) != 2 {
+		t.Errorf("a long wait gave %+v, with the rows %+v", out.List, out.Rows)
+	}
+	wantToolError(t, call("get_list", `"id":"nothing","wait_s":40`), "no such list")
+}
+
+func TestAFinishedListShowsWhatItCounts(t *testing.T) {
+	t.Parallel()
+	call := withLists(t, byLocalPart)
+	finished := func(addresses string) string {
+		id := `"id":"` + fitting[service.List](t, call("start_list", `"addresses":`+addresses)).ID + `"`
+		call("get_list", id+`,"wait_s":40`)
+		return id
+	}
+	messy, dead := finished(`["ann@harbor.com","no_domain@gmial.com","Ann@harbor.com",""]`), finished(`["no_mailbox@harbor.com"]`)
+
+	for kind, row := range map[string]int{"suggestion": 2, "duplicate": 3, "blank": 4} {
+		if rows := fitting[getListOutput](t, call("get_list", messy+`,"kind":"`+kind+`"`)).Rows; len(rows) != 1 || rows[0].Row != row {
+			t.Errorf("the kind %s gave %+v", kind, rows)
+		}
+	}
+	if text := call("get_list", messy).Result.Content[0].Text; !strings.Contains(text, lists.ConfirmedQuery) {
+		t.Errorf("the link cannot be copied from the text: %s", text)
+	}
+	none := fitting[getListOutput](t, call("get_list", dead+`,"verdicts":["valid"]`))
+	if none.Rows == nil {
+		t.Error("a filter that picks nothing does not say so")
+	}
+	if none.Download.Confirmed != "" {
+		t.Error("a list with no confirmed mailbox links to them")
+	}
 }

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -71,10 +72,13 @@ func (t tool[In, Out]) call(ctx context.Context, s *service.Service, input *huma
 	if err != nil {
 		return nil, err
 	}
-	text, err := json.Marshal(out)
-	if err != nil {
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false) // a model copies links from the text, where \u0026 is no &
+	if err := encoder.Encode(out); err != nil {
 		return nil, err
 	}
+	text := bytes.TrimSpace(encoded.Bytes())
 	if note != "" { // inside the result, as some clients show only that
 		quoted, _ := json.Marshal(note)
 		text = fmt.Appendf(nil, `{"note":%s,%s`, quoted, text[len("{"):])

@@ -20,7 +20,7 @@ type uploadListOutput struct {
 
 const uploadListDescription = `Get a link that takes one file of email addresses (Excel, CSV or plain text, up to 100 MB) and checks it in the background. Use it for any file, in place of reading the file yourself. No mail is sent.
 
-If you can run commands and reach the file, send it: curl -F file=@PATH URL. That answers with the list and its id, or with what to fix. Otherwise ask the user to open the link and drop the file on the page; the list is then the newest that get_list names. The link works once, for 15 minutes.`
+If you can run commands and reach the file, send it: curl -F file=@PATH URL. That answers with the id for get_list, or with what to fix. Otherwise ask the user to open the link and drop the file on the page; the list is then the newest that get_list names. The link works once, for 15 minutes.`
 
 func uploadList(config Config) server.ServerTool {
 	return tool[uploadListInput, uploadListOutput]{

@@ -10,7 +10,7 @@ import (
 )
 
 type verifyDomainInput struct {
-	Domain string `json:"domain" maxLength:"1000" doc:"A domain, such as example.com"`
+	Domain string `json:"domain" maxLength:"1000" doc:"A domain, such as example.com. A company's name is not one: ask the user for its domain"`
 }
 
 const verifyDomainDescription = `Check whether a domain can receive mail, who hosts it, and whether it accepts every address (catch-all). No mail is sent. Use it when you have a company's domain and no address: never make one up for verify_email.

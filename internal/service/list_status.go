@@ -27,7 +27,7 @@ type List struct {
 	Suggestions  int            `json:"suggestions,omitempty" doc:"Rows that have a suggested spelling"`
 	Message      string         `json:"message,omitempty" doc:"Why it waits, why rows have no answer, or which providers refused our probes"`
 	Notice       string         `json:"notice,omitempty" doc:"What limits these answers, such as mailboxes not being checked"`
-	Depth        verify.Depth   `json:"depth"`
+	Depth        verify.Depth   `json:"depth" doc:"The depth that was asked for. The summary says how many mailboxes were confirmed"`
 	Format       sheet.Format   `json:"format" enum:"csv,tsv,xlsx,jsonl" doc:"The format that gives the file back in its own shape"`
 	Column       string         `json:"column,omitempty" doc:"The file's column that is checked"`
 	OtherColumns []string       `json:"other_columns,omitempty" doc:"Columns that hold addresses too, and are not checked"`
