@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"errors"
 	"net/http"
 	"strconv"
 
@@ -22,7 +23,11 @@ func (v listView) Downloads() downloads {
 // Download sends the list's file with its results, whole or as the query selects.
 func (c *Console) Download(w http.ResponseWriter, r *http.Request) {
 	query := r.URL.Query()
-	sendReady, _ := strconv.ParseBool(query.Get("send_ready"))
+	sendReady, err := strconv.ParseBool(cmp.Or(query.Get("send_ready"), "false"))
+	if err != nil { // or a mangled link would give every row, opt-outs included
+		c.fail(w, &lists.UserError{Cause: errors.New("send_ready must be true or false")})
+		return
+	}
 	selection, err := lists.Select(query["only"], sendReady)
 	if err != nil {
 		c.fail(w, err)

@@ -52,6 +52,7 @@ func TestEachDownloadHasItsOwnRowsAndName(t *testing.T) {
 		}
 	}
 	owner.get(list+"/download?only=good").want(422, "not a verdict or a code")
+	owner.get(list+"/download?send_ready=true%5Cu0026only=delivered").want(422, "true or false")
 
 	owner.uploadTo("history", "left.csv", "anna@harbor.com\n", "as=unsubscribed").want(200)
 	owner.get(list+"/download"+lists.SendReadyQuery).want(200, "Ed,").lacks("anna@")
