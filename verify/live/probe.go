@@ -86,7 +86,7 @@ func (p *probe) question() *pool.Question {
 	}
 	return &pool.Question{
 		Recipient: r.Address.Wire(), Domain: r.Address.ASCIIDomain, Caller: r.Caller, List: r.List,
-		Bulk: r.Bulk, ReplyTimeout: replyTimeout, Trace: r.Trace,
+		Bulk: r.Bulk, MadeUp: r.MadeUp, ReplyTimeout: replyTimeout, Trace: r.Trace,
 	}
 }
 

@@ -98,7 +98,7 @@ func (p *Pool) AskPostmaster(target Target, occasion *Question) *Job {
 func (p *Pool) introduceRandom(row *Job) {
 	s, answer := row.site, &row.Answer
 	deferred := answer.Meaning == reply.Greylisted || answer.Meaning == reply.Later
-	if deferred && s.randomLocal == "" && !s.tested() {
+	if deferred && !row.MadeUp && s.randomLocal == "" && !s.tested() {
 		s.keepRandom(randomLocalPart(), answer)
 		p.askControl(s, randomControl, &row.Question)
 	}

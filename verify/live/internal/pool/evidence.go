@@ -90,7 +90,7 @@ func (p *Pool) weigh(job *Job, follows after) {
 
 func (p *Pool) holdAcceptance(job *Job) {
 	s, h := job.site, job.site.host
-	if s.tested() && !s.strict {
+	if (s.tested() && !s.strict) || (job.MadeUp && !s.tested()) {
 		p.finish(job, CatchAll)
 		return
 	}

@@ -11,6 +11,7 @@ type Question struct {
 	Domain       string // the recipient's, in ASCII
 	Caller, List string // whose it is
 	Bulk         bool   // list work
+	MadeUp       bool   // so it is its own test for a catch-all
 	ReplyTimeout time.Duration
 	Trace        func(string)
 }
