@@ -67,6 +67,9 @@ func localResult(code Code) Result {
 
 // complete adds what the offline check found to an answer.
 func (s *offlineCheck) complete(result Result) Result {
+	if s.traits.Trusted {
+		result = result.trusted()
+	}
 	result.Address = s.text
 	result.CheckedAt = cmp.Or(result.CheckedAt, time.Now()).UTC().Truncate(time.Second)
 	result.Checks = result.Checks.with(s.result.Checks)

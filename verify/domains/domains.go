@@ -56,6 +56,8 @@ func New(config Config) *Lists {
 // Traits is what the lists say of a domain.
 type Traits struct {
 	Disposable, Free, Relay bool
+	// Trusted marks a domain that the operator has exempted from the disposable and typo rules.
+	Trusted bool
 	// Feed names the feed on whose word alone the domain is Disposable.
 	Feed string
 	// Suggestion is the domain that was probably meant, if any.
@@ -72,6 +74,7 @@ func (l *Lists) Lookup(domain string) Traits {
 	traits := Traits{Free: listed == free && exact, Relay: listed == relay}
 	switch configured, _ := l.configured.nearest(domain); {
 	case configured == trusted:
+		traits.Trusted = true
 		return traits
 	case configured == disposable, listed == disposable:
 		traits.Disposable = true

@@ -62,13 +62,16 @@ func (o opinion) result(asked address.Address) verify.Result {
 	switch {
 	case code == verify.BadSyntax && !isOrdinary(asked): // it passed RFC 5321 and 6531, which services are stricter than
 		code = verify.UnusualSyntax
-	case o.checks.Disposable == verify.Yes && (accepted || code == verify.CatchAll || code == verify.Flagged):
-		code = verify.Disposable
 	case o.checks.CatchAll == verify.Yes && accepted:
 		code = verify.CatchAll
 	}
 
 	result := code.Result()
+	if o.checks.Disposable == verify.Yes && (accepted || code == verify.CatchAll || code == verify.Flagged) {
+		found := result.Checks // which decide, if the operator trusts the domain
+		result = verify.Disposable.Result()
+		result.Checks = found
+	}
 	result.Source = o.service
 	result.Reason += fmt.Sprintf(" (%s says %s)", o.service, strings.TrimSuffix(word(o.status)+", "+word(o.cause), ", "))
 	result.Checks.Role, result.Checks.Free = o.checks.Role, o.checks.Free

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mailknock/mailknock/verify"
 	"github.com/mailknock/mailknock/verify/address"
+	"github.com/mailknock/mailknock/verify/domains"
 	"github.com/mailknock/mailknock/verify/remote"
 )
 
@@ -87,6 +88,36 @@ func TestHostedFailuresThatBothServicesShare(t *testing.T) {
 			if _, err := askHosted(t, build(account), "ann@harbor.com"); failureKind(err) != tc.want || calls.Load() != tc.calls {
 				t.Errorf("%s: got %v (%s) after %d calls, want %s after %d", name, err, failureKind(err), calls.Load(), tc.want, tc.calls)
 			}
+		}
+	}
+}
+
+func TestTrustOutweighsAServicesSuspicion(t *testing.T) {
+	kickbox := func(a remote.Account) verify.Backend { return remote.NewKickbox(a) }
+	zeroBounce := func(a remote.Account) verify.Backend { return remote.NewZeroBounce(a) }
+	for _, tc := range []struct {
+		build func(remote.Account) verify.Backend
+		reply string
+		want  verify.Code
+	}{
+		{kickbox, `{"success":true,"result":"deliverable","reason":"accepted_email","disposable":true}`, verify.MailboxExists},
+		{kickbox, `{"success":true,"result":"risky","reason":"low_quality","disposable":true,"accept_all":true}`, verify.CatchAll},
+		{kickbox, `{"success":true,"result":"risky","reason":"low_quality","disposable":true}`, verify.UnclearReply},
+		{kickbox, `{"success":true,"result":"undeliverable","reason":"rejected_email","disposable":true}`, verify.NoMailbox},
+		{zeroBounce, `{"status":"do_not_mail","sub_status":"disposable"}`, verify.UnclearReply},
+		{zeroBounce, `{"status":"invalid","sub_status":"possible_typo","did_you_mean":"ann@harbour.com"}`, verify.UnclearReply},
+	} {
+		account, calls := hostedFake(t, replying(200, tc.reply))
+		lists := domains.New(domains.Config{Trusted: []string{"harbor.com"}})
+		v := verify.New(verify.Config{Backends: []verify.Backend{tc.build(account)}, Lists: lists, CacheTTL: time.Hour})
+		for _, answer := range []string{"fresh", "remembered"} {
+			got, err := v.Check(t.Context(), "ann@harbor.com", verify.Options{})
+			if err != nil || got.Code != tc.want || got.Checks.Disposable != verify.No || got.Suggestion != "" {
+				t.Errorf("%s, %s: got %+v, %v", tc.reply, answer, got, err)
+			}
+		}
+		if calls.Load() != 1 {
+			t.Errorf("%s was paid for %d times", tc.reply, calls.Load())
 		}
 	}
 }
