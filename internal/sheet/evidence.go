@@ -58,15 +58,17 @@ func likeliest(columns []evidence, rows int) []evidence {
 	isNamed := func(e evidence) bool { return e.naming == grid.Named }
 	// A named column with nothing in it may fill further down, so it stays in the running.
 	isAwaited := func(e evidence) bool { return isNamed(e) && e.filled == 0 }
+	distinct := func(e evidence) int { return e.distinct }
 
-	if slices.ContainsFunc(columns, func(e evidence) bool { return isNamed(e) && e.addresses > 0 }) {
+	if people := most(those(columns, isNamed), distinct); people > 0 {
 		return those(columns, func(e evidence) bool {
-			return (isNamed(e) && e.addresses > 0) || (e.naming == grid.Mentioned && e.mostly())
+			isStaff := e.distinct*4 <= min(people, e.addresses) // a few owners, each of many contacts
+			return (isNamed(e) && e.addresses > 0) || (e.naming == grid.Mentioned && e.mostly() && !isStaff)
 		})
 	}
 	// "Owner email" says less than "Email" does, so any column with as many people in it is a rival.
 	isMentioned := func(e evidence) bool { return e.naming != grid.Unnamed && e.mostly() }
-	if people := most(those(columns, isMentioned), func(e evidence) int { return e.distinct }); people > 0 {
+	if people := most(those(columns, isMentioned), distinct); people > 0 {
 		return those(columns, func(e evidence) bool {
 			return isMentioned(e) || isAwaited(e) || e.distinct > people || (e.mostly() && e.distinct*4 > people)
 		})

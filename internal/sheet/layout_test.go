@@ -46,11 +46,13 @@ func TestSomeoneElsesAddressIsNeverCheckedUnasked(t *testing.T) {
 	for _, file := range []string{
 		"Contact,Owner Email\n" + owned.String(),
 		"Username,Invited by (email)\n" + invited.String(),
+		"Customer email,Email\n" + owned.String(),
 		"Email,Owner Email\n" + unfilled.String(),
 	} {
 		expect(t, file[:12], strings.HasPrefix(refusal(t, file, Options{}).Error(), "more than one column"), true)
 	}
 	expect(t, "beside a few owners", open(t, "Customer email,Owner\n"+owned.String(), Options{}).Column(), "Customer email")
+	expect(t, "beside a CRM's owners", open(t, "Email,Contact owner email\n"+owned.String(), Options{}).Column(), "Email")
 
 	// A stored list is read again as it was read then.
 	stored := open(t, "Contact,Owner Email\n"+owned.String(), Options{Checked: map[int]string{2: "owner0@z.com", 3: "owner1@z.com"}})
