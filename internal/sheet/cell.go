@@ -73,10 +73,23 @@ func (l *layout) cellIn(rec *grid.Record, column int) (cell string, linked bool)
 	if target, linked := linkIn(rec, column); linked {
 		return target, true
 	}
-	if len(l.blocks) > 0 {
-		return grid.Undefuse(rec.Cell(column)), false
+	cell = rec.Cell(column)
+	if !utf8.ValidString(cell) {
+		cell = trimLegacySpace(cell)
 	}
-	return rec.Cell(column), false
+	if len(l.blocks) > 0 {
+		return grid.Undefuse(cell), false
+	}
+	return cell, false
+}
+
+// trimLegacySpace takes off the no-break space of the Windows and ISO code pages, which
+// pasting leaves after an address. At its start, the same byte may be a letter of another.
+func trimLegacySpace(cell string) string {
+	for strings.HasSuffix(cell, "\xa0") || strings.HasSuffix(cell, " ") {
+		cell = cell[:len(cell)-1]
+	}
+	return cell
 }
 
 // linkIn finds the address under a label. Where a cell shows an address itself,

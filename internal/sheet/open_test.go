@@ -78,3 +78,10 @@ func TestRefusals(t *testing.T) {
 		}
 	}
 }
+
+func TestALegacyNoBreakSpaceAfterAnAddress(t *testing.T) {
+	list := open(t, "Name,Email\nJos\xe9,a@x.com\xa0 \nAl,\xa0lvaro@x.com\nBo,b@x.com\n", Options{})
+	expect(t, "rows", describe(list), "2:a@x.com 3:\xa0lvaro@x.com? 4:b@x.com")
+	written, _ := write(t, list, Output{})
+	expect(t, "the cell is kept", strings.Contains(written, "Jos\xe9,a@x.com\xa0 ,valid,"), true)
+}
