@@ -118,6 +118,9 @@ func (f *bulkFlags) run(cmd *cobra.Command, path string) error {
 	if notice := a.Verifier.Notice(a.Depth); notice != "" && asks {
 		cmd.PrintErrln(notice)
 	}
+	if notice := run.Unproven(); notice != "" {
+		cmd.PrintErrln(notice)
+	}
 	err = cleanList(cmd, run, out)
 	if errors.Is(err, context.Canceled) {
 		if isTerminal(os.Stderr) {

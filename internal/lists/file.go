@@ -75,14 +75,32 @@ func (r *Run) checkEarlier() error {
 	return nil
 }
 
+// Unproven says what becomes of earlier verdicts that do not name their address. It is empty if there are none.
+func (r *Run) Unproven() string {
+	if !r.request.KeepEarlier {
+		return ""
+	}
+	for _, row := range r.Sheet.Rows() {
+		switch {
+		case !row.Unproven:
+		case len(r.request.Recheck) > 0:
+			return "Rows with no checked_address are all checked again, as their addresses may have been corrected."
+		default:
+			return "Rows with no checked_address keep their verdicts, even where an address has been corrected."
+		}
+	}
+	return ""
+}
+
 // given is the result that a row brings with it, or nil.
 func (r *Run) given(row sheet.Row) *verify.Result {
 	earlier, recheck := row.Earlier, r.request.Recheck
 	if earlier == nil || !r.request.KeepEarlier || slices.Contains(recheck, earlier.Verdict) {
 		return row.Known
 	}
-	// What was refused offline is free to ask again, and a file does not show every correction.
-	if len(recheck) > 0 && earlier.Source == verify.SourceLocal && earlier.Verdict != verify.Valid {
+	// What was refused offline is free to ask again, and "replace all" hides a correction.
+	refusedOffline := earlier.Source == verify.SourceLocal && earlier.Verdict != verify.Valid
+	if len(recheck) > 0 && (row.Unproven || refusedOffline) {
 		return nil
 	}
 	return earlier

@@ -70,18 +70,12 @@ func (e *earlierResults) result(row earlier, text string) *verify.Result {
 	return result
 }
 
-// isAbout reports whether a row's earlier block is about the address that the row has now.
-func (l *layout) isAbout(p *placement, rec *grid.Record, text string) bool {
-	if p.columns[checkedAddressCell] >= 0 {
-		return sameAddress(p.checkedAddress(rec), text)
+// readEarlier gives a row its earlier result, unless that is known to be about another address.
+func (l *List) readEarlier(e *entry, own *placement, rec *grid.Record, text string) {
+	checked := own.checkedAddress(rec)
+	if checked == "" || sameAddress(checked, text) {
+		e.earlier, e.unproven = l.earlier.add(new(own.cells(rec))), checked == ""
 	}
-	// The file does not say which column was checked, so the row must leave no doubt.
-	for column, cell := range rec.Cells {
-		if grid.IsAddress(cell) && !l.isOurs(column) && !sameAddress(cell, text) {
-			return false
-		}
-	}
-	return true
 }
 
 // wasCorrected reports whether an earlier result cannot be about the address beside

@@ -9,13 +9,16 @@ import (
 	"github.com/mailknock/mailknock/verify"
 )
 
-// earlierCodes gives each row's earlier code, or "-".
+// earlierCodes gives each row's earlier code, with a "?" if it is unproven, or "-".
 func earlierCodes(list *List) string {
 	var codes []string
 	for _, row := range list.Rows() {
 		code := "-"
 		if row.Earlier != nil {
 			code = string(row.Earlier.Code)
+		}
+		if row.Unproven {
+			code += "?"
 		}
 		codes = append(codes, code)
 	}
@@ -50,18 +53,17 @@ func TestCheckedAtComesBack(t *testing.T) {
 func TestFilesWithSevenColumns(t *testing.T) {
 	for _, name := range []string{"seven-columns.csv", "seven-columns.xlsx"} {
 		list := open(t, string(must(os.ReadFile("testdata/"+name))), Options{})
-		// The last row has a second address, which may be the one that was checked.
-		expect(t, name, earlierCodes(list), "syntax_ok disposable bad_syntax - -")
+		expect(t, name, earlierCodes(list), "syntax_ok? disposable? bad_syntax? - syntax_ok?")
 		written, _ := write(t, list, Output{})
 		again := open(t, written, Options{})
 		expect(t, name, strings.Join(again.layout.header[3:], ","), strings.Join(blockNames[:], ","))
 		expect(t, name, earlierCodes(again), "syntax_ok syntax_ok bad_syntax - syntax_ok")
 	}
 
-	const seven, valid = "verdict,code,reason,suggestion,flags,depth,source", "valid,syntax_ok,why,,,syntax,local"
+	const seven, valid = "verdict,code,reason,suggestion,flags,depth,source", "valid,syntax_ok,old,,,syntax,local"
 	written, _ := write(t, open(t, "email,"+seven+",checked_at\na@x.com,"+valid+",May\nTotal,invalid,bad_syntax,why,,,syntax,local\n", Options{}), Output{})
 	expect(t, "a column after ours", written,
-		"email,"+seven+",checked_at,checked_address,mailknock_checked_at\na@x.com,"+valid+",May,a@x.com,\nTotal,,,,,,,,,,\n")
+		"email,"+seven+",checked_at,checked_address,mailknock_checked_at\na@x.com,valid,syntax_ok,why,,,syntax,local,May,a@x.com,\nTotal,,,,,,,,,,\n")
 	expect(t, "read again", earlierCodes(open(t, strings.Replace(written, "a@x.com", "b@x.com", 1), Options{})), "-")
 }
 

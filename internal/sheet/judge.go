@@ -86,7 +86,11 @@ func (j *judge) annotate(rec *grid.Record) (added []grid.Cell, kept bool, err er
 		if shorten(cell) != judged.Row.Address {
 			return nil, false, errChanged
 		}
-		j.fill(judged.Row.Column, new(blockOf(&judged.Result, judged.Duplicate, &j.times)))
+		cells := blockOf(&judged.Result, judged.Duplicate, &j.times)
+		if judged.Row.Unproven && judged.Result == *judged.Row.Earlier {
+			cells[checkedAddressCell] = "" // copying a verdict does not show what it was about
+		}
+		j.fill(judged.Row.Column, &cells)
 	}
 	return j.added, kept, nil
 }

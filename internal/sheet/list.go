@@ -37,6 +37,9 @@ type Row struct {
 	Known   *verify.Result // the result of an unreadable row, which needs no check
 	Earlier *verify.Result // what a file that we wrote says about this same address
 	Marked  bool           // the file's own columns say that the address opted out or bounced
+
+	// Unproven is true of an Earlier with no checked_address. The address may have been corrected since.
+	Unproven bool
 }
 
 // List is an open list file. It never changes, so goroutines may share it.
@@ -55,12 +58,13 @@ type List struct {
 
 // entry is a Row in 20 bytes that the garbage collector need not scan.
 type entry struct {
-	end     uint32 // of its text in List.addresses
-	line    uint32
-	earlier earlier
-	column  uint8
-	fault   fault
-	marked  bool
+	end      uint32 // of its text in List.addresses
+	line     uint32
+	earlier  earlier
+	column   uint8
+	fault    fault
+	marked   bool
+	unproven bool
 }
 
 // Open reads a list. The file must stay open and unchanged until the last Write.
@@ -122,6 +126,7 @@ func (l *List) Row(index int) Row {
 		row.Known = entry.fault.result(row.Address)
 	} else {
 		row.Earlier = l.earlier.result(entry.earlier, row.Address)
+		row.Unproven = entry.unproven && row.Earlier != nil
 	}
 	return row
 }

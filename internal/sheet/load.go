@@ -51,8 +51,8 @@ func (l *List) addEntries(rec *grid.Record, marked bool, addresses *strings.Buil
 		}
 		addresses.WriteString(text)
 		e := entry{end: uint32(addresses.Len()), line: uint32(rec.Line), column: uint8(i), fault: fault, marked: marked}
-		if own := &l.layout.own[i]; own.columns[verdictCell] >= 0 && fault == readable && l.layout.isAbout(own, rec, text) {
-			e.earlier = l.earlier.add(new(own.cells(rec)))
+		if own := &l.layout.own[i]; own.columns[verdictCell] >= 0 && fault == readable {
+			l.readEarlier(&e, own, rec, text)
 		}
 		l.entries = append(l.entries, e)
 	}
