@@ -37,7 +37,7 @@ An import is whole or not at all, and changes nothing when it is repeated.`,
 		RunE: withApp(flags.run),
 	}
 	cmd.Flags().TextVar(&flags.As, "as", flags.As, "the `kind` of the whole file: bounced, delivered, unsubscribed or complained")
-	cmd.Flags().StringVar(&flags.date, "date", "", "the `day` of every event (default each row's own date, or else today)")
+	cmd.Flags().StringVar(&flags.date, "date", "", "the `day` of every event (default each row's own date, or else its first import's)")
 	cmd.Flags().TextVar(&flags.Order, "dates", flags.Order, "the `order` of dates such as 03/04/2026: day-first or month-first")
 	cmd.Flags().StringVar(&flags.Column, "column", "", "the address column's `name`, number or letter")
 	cmd.Flags().StringVar(&flags.Sheet, "sheet", "", "the sheet's `name` or number, in a workbook")
@@ -100,6 +100,9 @@ func printImport(out io.Writer, report *history.Report) {
 	}
 	if len(report.DateColumns) > 0 {
 		fmt.Fprintf(out, "The dates are from %s.\n", printable(strings.Join(report.DateColumns, ", ")))
+	}
+	if report.Undated > 0 && report.Changed {
+		fmt.Fprintf(out, "No date in %s: each counts from today, or from the first import that had it. To give the day, undo this and add --date.\n", rows(report.Undated))
 	}
 	switch {
 	case report.Changed:

@@ -107,7 +107,7 @@ func (i *importer) addRow(row sheet.Cells, events []event) {
 		i.report.skip(NoAddress, row.Line)
 		return
 	}
-	cause, taken := NoEvent, false
+	cause, taken, undated := NoEvent, false, false
 	for _, e := range events {
 		switch {
 		case e.skip != "":
@@ -117,10 +117,14 @@ func (i *importer) addRow(row sheet.Cells, events []event) {
 		default:
 			i.batch.Add(parsed, e.kind, e.date)
 			taken = true
+			undated = undated || (e.date.IsZero() && !isOptOut(e.kind))
 		}
 	}
 	if !taken {
 		i.report.skip(cause, row.Line)
+	}
+	if undated && i.batch.Occasion == "" {
+		i.report.Undated++
 	}
 }
 

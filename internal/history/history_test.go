@@ -11,6 +11,7 @@ import (
 	"github.com/mailknock/mailknock/internal/memory"
 	"github.com/mailknock/mailknock/internal/store"
 	"github.com/mailknock/mailknock/internal/store/storetest"
+	"github.com/mailknock/mailknock/verify"
 )
 
 func newMemory(t *testing.T) *memory.Memory {
@@ -66,5 +67,44 @@ func TestAFileThatIsRefusedLeavesNothing(t *testing.T) {
 	}
 	if imports, err := m.Imports(t.Context(), 10); len(imports) > 0 || err != nil {
 		t.Errorf("imported %+v, %v", imports, err)
+	}
+}
+
+func TestAGrownUndatedFileDoesNotRenewItsOldEvents(t *testing.T) {
+	m := newMemory(t)
+	ann, _ := ParseAddress("ann@harbor.com")
+	// add returns Ann's history after an import. Times are kept to the millisecond.
+	add := func(file string) (Report, verify.History) {
+		time.Sleep(2 * time.Millisecond)
+		report, err := AddFile(t.Context(), m, "events.csv", fileOf("email,event\n"+file), Options{})
+		past, failure := m.History(t.Context(), ann)
+		if err != nil || failure != nil {
+			t.Fatal(err, failure)
+		}
+		return report, past
+	}
+	const old = "ann@harbor.com,bounce\nann@harbor.com,open\n"
+	first, before := add(old)
+	grown, after := add(old + "ben@harbor.com,bounce\ncat@harbor.com,unsubscribe\n")
+	if after != before || before.Bounced.IsZero() {
+		t.Errorf("%+v became %+v", before, after)
+	}
+	if grown.Undated != 3 {
+		t.Errorf("%d rows are said to be undated, want 3", grown.Undated)
+	}
+
+	if err := m.Undo(t.Context(), first.ID); err != nil {
+		t.Fatal(err)
+	}
+	if _, past := add("dan@harbor.com,open\n"); !past.Bounced.Equal(grown.Imported.Truncate(time.Millisecond)) {
+		t.Errorf("without the first import: %+v, want a bounce at %v", past, grown.Imported)
+	}
+
+	// A program reports each event as it happens.
+	if _, err := AddAddresses(t.Context(), m, "mailer", []string{"ann@harbor.com"}, memory.Delivered, time.Time{}); err != nil {
+		t.Fatal(err)
+	}
+	if _, past := add("eve@harbor.com,open\n"); !past.DeliveredUndated.After(grown.Imported) {
+		t.Errorf("after a program's report: %+v", past)
 	}
 }

@@ -16,6 +16,7 @@ type Report struct {
 	Skipped     []Skip        `json:"skipped,omitempty"`
 	Imported    time.Time     `json:"imported_at,omitzero" doc:"When these events were first imported"`
 	DateColumns []string      `json:"date_columns,omitempty" hidden:"true"` // that the dates came from
+	Undated     int           `json:"undated,omitempty" hidden:"true"`      // a file's rows whose bounce or delivery has no date
 }
 
 // Skip is the rows that were left out for one cause.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 )
@@ -48,6 +49,9 @@ const day = 24 * time.Hour
 // day counted from 1970, which is 0 if the import gave none.
 type packedEvent [11]byte
 
+// recurring stands in place of day 0 for an event that is new each time it is reported.
+const recurring = math.MaxUint16
+
 func pack(hash uint64, kind Kind, date time.Time) (e packedEvent) {
 	binary.BigEndian.PutUint64(e[:], hash)
 	e[8] = byte(kind)
@@ -57,11 +61,16 @@ func pack(hash uint64, kind Kind, date time.Time) (e packedEvent) {
 	return e
 }
 
+func (e *packedEvent) setRecurring() { binary.BigEndian.PutUint16(e[9:], recurring) }
+
 func (e *packedEvent) hash() uint64 { return binary.BigEndian.Uint64(e[:]) }
 
 func (e *packedEvent) kind() Kind { return Kind(e[8]) }
 
-func (e *packedEvent) day() int64 { return int64(binary.BigEndian.Uint16(e[9:])) }
+func (e *packedEvent) day() int64 { return int64(binary.BigEndian.Uint16(e[9:]) % recurring) }
+
+// mayBeOldNews is true of an undated event that a later file may only be listing again.
+func (e *packedEvent) mayBeOldNews() bool { return binary.BigEndian.Uint16(e[9:]) == 0 }
 
 // latest is the last moment at which the event can have happened, in Unix milliseconds.
 // An answer from after it is surely newer.

@@ -91,9 +91,17 @@ func (v *view) loadBuckets(ctx context.Context, db *store.Store, batch []*lookup
 }
 
 func merge(stored []store.Bucket) bucket {
+	slices.SortFunc(stored, func(a, b store.Bucket) int { return a.Imported.Compare(b.Imported) })
 	var merged bucket
+	listed := map[packedEvent]bool{}
 	for _, part := range stored {
 		for _, e := range unpack(part.Events) {
+			if listed[e] {
+				continue
+			}
+			if e.mayBeOldNews() {
+				listed[e] = true
+			}
 			at := e.latest(part.Imported)
 			undatedDelivery := e.kind() == Delivered && e.day() == 0
 			merged = append(merged, latestEvent{e.hash(), uint32(at / 1000), uint16(at % 1000), e.kind(), undatedDelivery})

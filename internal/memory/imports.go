@@ -50,6 +50,7 @@ func (c Counts) String() string {
 // Batch gathers the events of one import.
 type Batch struct {
 	// Occasion, if set, tells this import from an earlier one of the same events.
+	// Without it, an undated event counts from the first import that has it.
 	Occasion string
 
 	db     *store.Store
@@ -74,7 +75,11 @@ func (b *Batch) Add(parsed address.Address, kind Kind, date time.Time) {
 		parsed = parsed.Unquoted()
 	}
 	key := b.keys.forHistory(parsed.Wire())
-	b.events[key.bucket] = append(b.events[key.bucket], pack(key.hash, kind, date))
+	packed := pack(key.hash, kind, date)
+	if date.IsZero() && b.Occasion != "" {
+		packed.setRecurring()
+	}
+	b.events[key.bucket] = append(b.events[key.bucket], packed)
 }
 
 // Commit stores all of the events, or none. An import is known by its events, so
