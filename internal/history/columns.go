@@ -22,6 +22,7 @@ var (
 
 	// eventHeader is that of a column for one kind of event: "Hard_Bounce_Date", "UNSUB_TIME", "Opened".
 	eventHeader = regexp.MustCompile(`^(?:date(.+)|(.+?)(?:datetime|timestamp|date|time|at|on)|(.+ed))$`)
+	sentHeader  = regexp.MustCompile(`^(?:sen[dt](?:at|on|date|time)|datesent)`)
 	// otherDateHeader is that of a date in a person's life, which is no event's.
 	otherDateHeader = regexp.MustCompile(`birth|dob|optin|confirm|sign|subscri|join|added|regist|since|expir|renew|purchase|order|login|modified`)
 )
@@ -33,6 +34,7 @@ type columns struct {
 	words, codes []int // the server's reply
 	date         int
 	changed      int // when a subscriber's record last changed
+	sent         int // when the mail went out, which dates an event that has only a yes
 }
 
 // eventColumn holds, for each address, the date of one kind of event or a yes.
@@ -91,7 +93,7 @@ func sample(table *sheet.Table) ([]sampledColumn, error) {
 func findColumns(sampled []sampledColumn) columns {
 	found := columns{
 		labels: named(sampled, labelHeaders), words: named(sampled, wordsHeaders), codes: named(sampled, codeHeaders),
-		date: first(named(sampled, dateHeaders)), changed: first(named(sampled, changedHeaders)),
+		date: first(named(sampled, dateHeaders)), changed: first(named(sampled, changedHeaders)), sent: -1,
 	}
 	var byValues []int // labels, which a surname or a tag may also look like
 	namesEvents := false
@@ -103,6 +105,10 @@ func findColumns(sampled []sampledColumn) columns {
 			namesEvents = namesEvents || hasEvents
 		case eventHeader.MatchString(c.header) && says > sent && says != failed:
 			found.events, namesEvents = append(found.events, eventColumn{c.index, says}), true
+		case sheet.IsOptOutHeader(c.header):
+			found.events = append(found.events, eventColumn{c.index, unsubscribed})
+		case sentHeader.MatchString(c.header) && c.mostly(isWrittenDate):
+			found.sent = c.index
 		case hasEvents && c.mostly(isLabel) && !strings.HasSuffix(c.header, "name"):
 			byValues = append(byValues, c.index)
 		case c.mostly(isReply):

@@ -19,8 +19,11 @@ func (e *export) date(next *event, row sheet.Cells, column int) error {
 	if column == e.columns.date && e.columns.changed >= 0 && next.kind != memory.Delivered {
 		column = e.columns.changed
 	}
+	if cell := cellAt(row.Values, column); cell == "" || isYes(cell) {
+		column = e.columns.sent
+	}
 	cell := cellAt(row.Values, column)
-	if cell == "" || isYes(cell) {
+	if cell == "" {
 		return nil
 	}
 	read := readDate(cell)
@@ -46,7 +49,7 @@ func (e *export) date(next *event, row sheet.Cells, column int) error {
 // orderOfDates reads the whole file for dates that fit one order alone. It is
 // not known if there are none, or some of each.
 func (e *export) orderOfDates() (DateOrder, error) {
-	dateColumns := []int{e.columns.date, e.columns.changed}
+	dateColumns := []int{e.columns.date, e.columns.changed, e.columns.sent}
 	for _, c := range e.columns.events {
 		dateColumns = append(dateColumns, c.column)
 	}
