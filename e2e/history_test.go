@@ -28,7 +28,7 @@ func TestHistoryOnTheCommandLine(t *testing.T) {
 
 	sh.run("history", "undo", printed[len(printed)-1]).exits(0)
 	lacks(t, sh.run("history", "list").exits(0).prints("standard input", "1 bounced").stdout.String(), "left.csv")
-	sh.run("history", "forget", "ann@harbor.com").exits(0).says("Forgot")
+	sh.run("history", "forget", "ann@harbor.com").exits(0).says("Forgot", "lists may still hold it")
 	sh.run("check", "ann@harbor.com").exits(0).prints("syntax_ok")
 }
 

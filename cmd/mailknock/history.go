@@ -29,7 +29,7 @@ func historyCommand() *cobra.Command {
 		&cobra.Command{Use: "list", Short: "List the latest imports", Args: cobra.NoArgs, RunE: withApp(listImports)},
 		&cobra.Command{Use: "undo ID", Short: "Take an import back", Args: needName("import", "3f9a2c41d07b85e6"), RunE: withApp(undoImport)},
 		&cobra.Command{Use: "show ADDRESS", Short: "Print what is known of an address", Args: needAddress, RunE: withApp(showAddress)},
-		&cobra.Command{Use: "forget ADDRESS", Short: "Erase all that is known of an address", Args: needAddress, RunE: withApp(forgetAddress)},
+		&cobra.Command{Use: "forget ADDRESS", Short: "Erase an address's history and remembered answers", Args: needAddress, RunE: withApp(forgetAddress)},
 	)
 	return cmd
 }
@@ -106,5 +106,6 @@ func forgetAddress(cmd *cobra.Command, a *app.App, args []string) error {
 	default:
 		cmd.PrintErrf("Nothing was known of %s.\n", printable(parsed.String()))
 	}
+	cmd.PrintErrln("Checked files and the server's lists may still hold it. Delete those on the console's Lists page.")
 	return nil
 }
