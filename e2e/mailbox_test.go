@@ -29,7 +29,7 @@ func TestAClosedPortStopsAListUntilItIsOpened(t *testing.T) {
 	sh.write("list.txt", strings.Join(addresses, "\n"))
 
 	world.PortClosed.Store(true)
-	lacks(t, sh.run("bulk", "list.txt").exits(1).says("port 25 seems closed", "resumes").stdout.String(), "invalid")
+	lacks(t, sh.run("bulk", "list.txt").exits(1).says("port 25 seems closed", "resumes", "--depth domain").stdout.String(), "invalid")
 	world.PortClosed.Store(false)
 	sh.run("bulk", "list.txt").exits(0).says("8 mailboxes confirmed")
 }

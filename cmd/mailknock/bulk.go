@@ -29,8 +29,9 @@ type bulkFlags struct {
 func bulkCommand() *cobra.Command {
 	var flags bulkFlags
 	cmd := &cobra.Command{
-		Use:   "bulk FILE",
-		Short: "Check a whole list, and give it back with verdicts",
+		Use:        "bulk FILE",
+		SuggestFor: []string{"clean"},
+		Short:      "Check a whole list, and give it back with verdicts",
 		Long: `Check a CSV, TSV, XLSX, ODS, vCard or plain-text list, and give it back with verdicts. FILE may be - for standard input.
 If it is interrupted, the same command resumes.
 The exit status is 0 if every row has its answer, 1 if some have none, and 2 if the list could not be checked.`,
@@ -121,7 +122,7 @@ func (f *bulkFlags) run(cmd *cobra.Command, path string) error {
 	if notice := run.Unproven(); notice != "" {
 		cmd.PrintErrln(notice)
 	}
-	err = cleanList(cmd, run, out)
+	err = f.cleanList(cmd, run, out, a.GreylistWait)
 	if errors.Is(err, context.Canceled) {
 		if isTerminal(os.Stderr) {
 			cmd.PrintErrln() // past the ^C that the terminal showed beside the bar
@@ -131,7 +132,7 @@ func (f *bulkFlags) run(cmd *cobra.Command, path string) error {
 	return err
 }
 
-func cleanList(cmd *cobra.Command, run *lists.Run, out output) error {
+func (f *bulkFlags) cleanList(cmd *cobra.Command, run *lists.Run, out output, greylistWait time.Duration) error {
 	start := time.Now()
 	if err := run.Begin(cmd.Context()); err != nil {
 		return err
@@ -145,7 +146,7 @@ func cleanList(cmd *cobra.Command, run *lists.Run, out output) error {
 	if left := run.Progress(); left.Total-left.Done > longList && os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(40) // it waits on the network, so it has time to spare and much to hold
 	}
-	stopProgress := showProgress(cmd.Context(), run)
+	stopProgress := showProgress(cmd.Context(), run, greylistWait)
 	err := run.Check(cmd.Context())
 	stopProgress()
 	if err != nil {
@@ -160,6 +161,12 @@ func cleanList(cmd *cobra.Command, run *lists.Run, out output) error {
 		return err
 	}
 	printReport(&report, run.Sheet, time.Since(start))
+	if f.sendReady && report.Summary.Sources[verify.SourceHistory] == 0 {
+		cmd.PrintErrln("To leave out your last campaign's bounces and opt-outs too, first run: mailknock history add FILE")
+	}
+	if f.output != "" && f.output != "-" {
+		cmd.PrintErrf("Wrote %s.\n", printable(f.output))
+	}
 	if err := run.Finish(cmd.Context()); err != nil || report.Unanswered() == 0 {
 		return err
 	}

@@ -19,7 +19,7 @@ const (
 
 // showProgress draws a bar on a terminal until it is told to stop. A log gets
 // only the news of greylisting, which would otherwise look like a hang.
-func showProgress(ctx context.Context, run *lists.Run) (stop func()) {
+func showProgress(ctx context.Context, run *lists.Run, greylistWait time.Duration) (stop func()) {
 	visible := isTerminal(os.Stderr)
 	bar := progressbar.NewOptions(max(run.Progress().Total, 1),
 		progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetVisibility(visible),
@@ -40,7 +40,7 @@ func showProgress(ctx context.Context, run *lists.Run) (stop func()) {
 			progress := run.Progress()
 			if progress.Greylisted > 0 && !told {
 				_ = bar.Clear()
-				fmt.Fprintln(os.Stderr, "Waiting out greylisting: some servers will be asked again later. MAILKNOCK_GREYLIST_WAIT=0 skips that.")
+				fmt.Fprintf(os.Stderr, "Waiting out greylisting: some servers will be asked again in about %s. MAILKNOCK_GREYLIST_WAIT=0 skips that.\n", greylistWait)
 				told = true
 			}
 			if visible && time.Since(estimated) >= estimateEvery {

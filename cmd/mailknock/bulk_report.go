@@ -98,5 +98,8 @@ func explainUnanswered(report *lists.Report) string {
 	if limit, reached := errors.AsType[*lists.PaidLimitError](report.Failure); reached {
 		resume += fmt.Sprintf(" with --max-paid %d", limit.Spent+limit.Needed)
 	}
+	if held, ok := errors.AsType[*lists.HeldError](report.Failure); ok && held.Obstacle == verify.PortClosed {
+		resume += ". For a list today, with no mailbox checks, add --depth domain"
+	}
 	return fmt.Sprintf("%s: %v.\nThe other answers are saved, and %s.", text, report.Failure, resume)
 }
