@@ -22,6 +22,8 @@ func TestThePageCountsDuplicatesBlanksAndSuggestionsApart(t *testing.T) {
 			t.Errorf("%s shows %d rows, want %d", query, got, want)
 		}
 	}
+	done.want(200, "Bounces and opt-outs that you add to")
+	owner.get(list+"?code=mailbox_not_checked").want(200, "</svg>Domain takes mail</span>").lacks("</svg>Unknown</span>")
 	owner.get(list+"?kind=suggestion").want(200, "di@harbor.com;", "Did you mean <bdi>di@harbor.com<").lacks("anna@")
 }
 
