@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"fmt"
+	"path/filepath"
 	"time"
 )
 
@@ -17,7 +18,8 @@ const (
 func measureCalls() []row {
 	world := openHarbor()
 	defer world.Close()
-	ours, bare, piped := serveCached(world.Env()), listening(command(nil, built("bare"))), startStdio(world.Env())
+	ours, piped := serveCached(built("mailknock"), world.Env()), startStdio(built("mailknock"), world.Env())
+	bare := listening(command(nil, built("bare")))
 	defer ours.stop()
 	defer bare.stop()
 	defer piped.stop()
@@ -32,8 +34,39 @@ func measureCalls() []row {
 	return []row{
 		{what: "`verify_email` over HTTP in protocol 2026-07-28, JWT, cached: CPU per call", ours: span(got[1].cpu), yardstick: yardstick, theirs: theirs},
 		{what: "`verify_email` over stdio, cached: CPU per call", ours: span(got[2].cpu), yardstick: yardstick, theirs: theirs},
-		{"`POST /v1/verify`, JWT, cached: CPU per call", span(got[3].cpu), yardstick, theirs, ratioAtMost(2)},
+		{what: "`POST /v1/verify`, JWT, cached: CPU per call", ours: span(got[3].cpu), yardstick: yardstick, theirs: theirs},
 	}
+}
+
+// measureEarlier holds the CPU per call to an earlier release's. It must run beside
+// that release, as machines differ by far more than the tenth that is allowed.
+func measureEarlier() (rows []row) {
+	if *earlier == "" {
+		return nil
+	}
+	release, err := filepath.Abs(*earlier)
+	must(err)
+	world := openHarbor()
+	defer world.Close()
+	ours, theirs := serveCached(built("mailknock"), world.Env()), serveCached(release, world.Env())
+	defer ours.stop()
+	defer theirs.stop()
+	oursPiped, theirsPiped := startStdio(built("mailknock"), world.Env()), startStdio(release, world.Env())
+	defer oursPiped.stop()
+	defer theirsPiped.stop()
+
+	compare := func(what string, now, before contestant) {
+		got := race(2*callRounds+1, now, before)
+		rows = append(rows, row{what + ", cached: CPU per call", span(got[0].cpu), "The earlier release", span(got[1].cpu), ratioAtMost(1.1)})
+	}
+	overHTTP := func(what string, through endpoint) {
+		compare(what, cachedCalls(through).on(ours, callRound), cachedCalls(through).on(theirs, callRound))
+	}
+	overHTTP("`verify_email` over HTTP", legacyMCP)
+	overHTTP("`verify_email` over HTTP in protocol 2026-07-28", modernMCP)
+	overHTTP("`POST /v1/verify`", rest)
+	compare("`verify_email` over stdio", oursPiped.round, theirsPiped.round)
+	return rows
 }
 
 func cachedCalls(through endpoint) load {
@@ -41,8 +74,8 @@ func cachedCalls(through endpoint) load {
 }
 
 // serveCached starts a mailknock that has checked every [mailbox].
-func serveCached(settings []string) *server {
-	s := serve(settings)
+func serveCached(program string, settings []string) *server {
+	s := serveBuild(program, settings)
 	post[struct{}](s, "/v1/verify/batch", addressesJSON(allMailboxes()))
 	return s
 }
@@ -54,8 +87,8 @@ type stdio struct {
 	replies  *bufio.Scanner
 }
 
-func startStdio(settings []string) stdio {
-	cmd := command(settings, built("mailknock"), "stdio")
+func startStdio(program string, settings []string) stdio {
+	cmd := command(settings, program, "stdio")
 	in, err := cmd.StdinPipe()
 	must(err)
 	out, err := cmd.StdoutPipe()

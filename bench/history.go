@@ -47,7 +47,7 @@ func measureHistory() []row {
 	run(deliveries)
 	world := openHarbor()
 	defer world.Close()
-	with, without := serveCached(append(world.Env(), informed)), serveCached(world.Env())
+	with, without := serveCached(built("mailknock"), append(world.Env(), informed)), serveCached(built("mailknock"), world.Env())
 	defer with.stop()
 	defer without.stop()
 	// With pauses, so that each check reads the database afresh.

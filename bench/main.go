@@ -19,9 +19,10 @@ import (
 )
 
 var (
-	long  = flag.Bool("long", false, "add 200,000 rows with mailbox checks, 20,000 at the default pace, and the million-row job at depth mailbox")
-	quick = flag.Bool("quick", false, "one round at a twentieth of the sizes, to see that all still runs")
-	seed  = flag.Uint64("seed", 42, "of the generated lists")
+	long    = flag.Bool("long", false, "add 200,000 rows with mailbox checks, 20,000 at the default pace, and the million-row job at depth mailbox")
+	quick   = flag.Bool("quick", false, "one round at a twentieth of the sizes, to see that all still runs")
+	earlier = flag.String("earlier", "", "an earlier release's mailknock `program`, for the part of that name")
+	seed    = flag.Uint64("seed", 42, "of the generated lists")
 )
 
 type part struct {
@@ -32,6 +33,7 @@ type part struct {
 var parts = []part{
 	{"typescript", "verify_email over HTTP, beside the TypeScript SDK (needs Node)", measureTypeScript},
 	{"calls", "the newer protocol, stdio and REST, beside a bare handler", measureCalls},
+	{"earlier", "the CPU per call, beside the release that -earlier names", measureEarlier},
 	{"mock", "1,000 callers through the mock backend", measureMock},
 	{"library", "package verify at depth syntax", measureLibrary},
 	{"start", "mailknock check, from start to exit", measureStart},

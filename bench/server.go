@@ -31,7 +31,11 @@ func listening(cmd *exec.Cmd) *server {
 
 // serve starts mailknock, and logs in to it as an MCP client does.
 func serve(settings []string, more ...string) *server {
-	s := listening(command(slices.Concat(settings, more, []string{"MAILKNOCK_PASSPHRASE=" + passphrase}), built("mailknock"), "serve"))
+	return serveBuild(built("mailknock"), slices.Concat(settings, more))
+}
+
+func serveBuild(program string, settings []string) *server {
+	s := listening(command(slices.Concat(settings, []string{"MAILKNOCK_PASSPHRASE=" + passphrase}), program, "serve"))
 	s.header.Set("Authorization", "Bearer "+s.login())
 	return s
 }

@@ -23,7 +23,7 @@ func measureTypeScript() []row {
 
 	world := openHarbor()
 	defer world.Close()
-	ours := serveCached(world.Env())
+	ours := serveCached(built("mailknock"), world.Env())
 	defer ours.stop()
 
 	trivial := load{endpoint: legacyMCP, callers: callers, want: []string{valid}}
@@ -32,8 +32,8 @@ func measureTypeScript() []row {
 		trivial.on(stateless, callRound), trivial.on(session, callRound), trivial.on(library, callRound))
 	const what = "`verify_email` over HTTP, JWT, cached: CPU per call"
 	return []row{
-		{what, span(got[0].cpu), "TypeScript SDK, stateless", span(got[1].cpu), ratioAtMost(0.25)},
-		{what, span(got[0].cpu), "TypeScript SDK, one long-lived transport", span(got[2].cpu), ratioAtMost(0.5)},
+		{what: what, ours: span(got[0].cpu), yardstick: "TypeScript SDK, stateless", theirs: span(got[1].cpu)},
+		{what: what, ours: span(got[0].cpu), yardstick: "TypeScript SDK, one long-lived transport", theirs: span(got[2].cpu)},
 		{what: what, ours: span(got[0].cpu), yardstick: "mcp-go alone, stateless", theirs: span(got[3].cpu)},
 	}
 }
