@@ -46,7 +46,8 @@ func (v *Verifier) CheckDomain(ctx context.Context, text string, options Options
 	if err := v.applyOnFailure(ctx, found, options.Bulk); err != nil {
 		return DomainResult{}, err
 	}
-	return describeDomain(name, offline.complete(found.result)), nil
+	offline.complete(&found.result)
+	return describeDomain(name, found.result), nil
 }
 
 // IsDomain reports whether text is a bare domain or a web address, and so no email address.

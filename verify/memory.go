@@ -54,7 +54,8 @@ func (v *Verifier) Known(ctx context.Context, text string, options Options) (_ R
 	if !found.usable {
 		return Result{}, false, found.failure
 	}
-	return offline.complete(found.result), true, nil
+	offline.complete(&found.result)
+	return found.result, true, nil
 }
 
 // oldestReusable is the time of the oldest answer that a request may reuse, or

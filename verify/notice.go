@@ -15,11 +15,10 @@ type Hints struct {
 	Reason func(Result) string
 }
 
-func (h *Hints) advise(result Result) Result {
+func (h *Hints) advise(result *Result) {
 	if h.Reason != nil {
-		result.Reason = withAdvice(result.Reason, h.Reason(result))
+		result.Reason = withAdvice(result.Reason, h.Reason(*result))
 	}
-	return result
 }
 
 // withAdvice adds advice to a reason, unless a prober has added the same.

@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"cmp"
 	"strings"
 	"time"
 
@@ -21,8 +20,8 @@ type offlineCheck struct {
 
 var syntaxOK = localResult(SyntaxOK)
 
-func (v *Verifier) checkOffline(text string) offlineCheck {
-	s := offlineCheck{text: address.Normalize(text), hints: &v.config.Hints}
+func (v *Verifier) checkOffline(text string) (s offlineCheck) {
+	s = offlineCheck{text: address.Normalize(text), hints: &v.config.Hints}
 	var err error
 	if s.address, err = address.Parse(s.text); err != nil {
 		s.result = localResult(BadSyntax)
@@ -43,7 +42,7 @@ func (v *Verifier) checkOffline(text string) offlineCheck {
 		s.result = localResult(UnusualSyntax)
 		s.result.Reason = "quotes before the @ are legal, but many mail systems refuse them"
 		s.result.Suggestion = withoutQuotes(s.address)
-	case strings.Contains(s.address.Local+".", ".."):
+	case strings.HasSuffix(s.address.Local, "."), strings.Contains(s.address.Local, ".."):
 		s.result = localResult(UnusualSyntax)
 		s.result.Reason = "this mobile carrier gave out addresses with such dots, but many mail systems refuse them"
 	default:
@@ -66,12 +65,14 @@ func localResult(code Code) Result {
 }
 
 // complete adds what the offline check found to an answer.
-func (s *offlineCheck) complete(result Result) Result {
+func (s *offlineCheck) complete(result *Result) {
 	if s.traits.Trusted {
-		result = result.trusted()
+		*result = result.trusted()
 	}
-	result.Address = s.text
-	result.CheckedAt = cmp.Or(result.CheckedAt, time.Now()).UTC().Truncate(time.Second)
+	if result.CheckedAt.IsZero() {
+		result.CheckedAt = time.Now()
+	}
+	result.Address, result.CheckedAt = s.text, time.Unix(result.CheckedAt.Unix(), 0).UTC()
 	result.Checks = result.Checks.with(s.result.Checks)
 	if result.MX != "" {
 		result.Provider = mx.Provider(result.MX)
@@ -88,9 +89,9 @@ func (s *offlineCheck) complete(result Result) Result {
 	}
 
 	if s.traits.Unmistakable && result.leavesTypoOpen() {
-		result = result.withCode(LikelyTypo, "the domain looks like a typo of "+s.traits.Suggestion+", so mail would reach a stranger or nobody")
+		*result = result.withCode(LikelyTypo, "the domain looks like a typo of "+s.traits.Suggestion+", so mail would reach a stranger or nobody")
 	}
-	return s.hints.advise(result)
+	s.hints.advise(result)
 }
 
 // leavesTypoOpen reports whether an answer falls short of showing what became of a mistyped address.

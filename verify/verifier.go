@@ -85,14 +85,15 @@ func (v *Verifier) Check(ctx context.Context, text string, options Options) (Res
 }
 
 // conclude is apart from Check so that its Results take no room on the stack of a row that waits.
-func (v *Verifier) conclude(ctx context.Context, offline *offlineCheck, found *chainResult, bulk bool) (Result, error) {
-	if found == nil {
-		found = &chainResult{result: offline.result, usable: true}
+func (v *Verifier) conclude(ctx context.Context, offline *offlineCheck, found *chainResult, bulk bool) (result Result, _ error) {
+	result = offline.result
+	if found != nil {
+		if err := v.applyOnFailure(ctx, found, bulk); err != nil {
+			return Result{}, err
+		}
+		result = found.result
 	}
-	if err := v.applyOnFailure(ctx, found, bulk); err != nil {
-		return Result{}, err
-	}
-	result := offline.complete(found.result)
+	offline.complete(&result)
 	if v.config.Observe != nil {
 		v.config.Observe(result, bulk)
 	}
@@ -117,10 +118,12 @@ func (v *Verifier) applyOnFailure(ctx context.Context, found *chainResult, bulk 
 // checks, with a code such as Timeout that says why.
 func (v *Verifier) Unanswered(text string, why Code) Result {
 	offline := v.checkOffline(text)
-	if offline.result.Code != SyntaxOK {
-		return offline.complete(offline.result)
+	result := offline.result
+	if result.Code == SyntaxOK {
+		result = localResult(why)
 	}
-	return offline.complete(localResult(why))
+	offline.complete(&result)
+	return result
 }
 
 func (v *Verifier) needsBackend(s *offlineCheck, options Options) bool {

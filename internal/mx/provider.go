@@ -44,9 +44,6 @@ var providerByDomain = func() map[string]string {
 // Provider says who runs a mail host: "google", "microsoft" and the like, or else
 // the host's registered domain. A name that has none, such as an IP address, is its own provider.
 func Provider(hostName string) string {
-	if hostName == "" { // as in every offline result, where the errors below would cost a fifth of the check
-		return ""
-	}
 	name := strings.ToLower(strings.TrimSuffix(hostName, "."))
 	if _, err := netip.ParseAddr(name); err == nil {
 		return name
