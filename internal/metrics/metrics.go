@@ -34,7 +34,7 @@ func New(backends []string) *Metrics {
 	add := promauto.With(registry)
 	return &Metrics{
 		registry: registry, add: add,
-		sources: append([]string{verify.SourceLocal, verify.SourceMock}, backends...),
+		sources: append([]string{verify.SourceLocal, verify.SourceMock, verify.SourceHistory}, backends...),
 		checks: add.NewCounterVec(prometheus.CounterOpts{
 			Namespace: namespace, Name: "checks_total", Help: "Addresses checked.",
 		}, []string{"verdict", "code", "source"}),
