@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"encoding/hex"
 	"errors"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -59,8 +60,8 @@ func (p *Providers) Update(ctx context.Context, names []string, change func(name
 	})
 }
 
-// Records returns them all, by name. It creates no database.
-func (p *Providers) Records(ctx context.Context) (map[string][]byte, error) {
+// Records returns those named, or with no names all. It creates no database.
+func (p *Providers) Records(ctx context.Context, names ...string) (map[string][]byte, error) {
 	s, err := p.db.Existing(ctx)
 	if errors.Is(err, ErrNoDatabase) {
 		return nil, nil
@@ -68,12 +69,20 @@ func (p *Providers) Records(ctx context.Context) (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	query, args := `SELECT name, record FROM providers WHERE identity = $1`, []any{p.identity}
+	if len(names) > 0 {
+		places := make([]string, len(names))
+		for i, name := range names {
+			args, places[i] = append(args, name), "$"+strconv.Itoa(i+2)
+		}
+		query += ` AND name IN (` + strings.Join(places, ", ") + `)`
+	}
 	records := map[string][]byte{}
 	_, err = all(ctx, s.read, func(r row) (name string, _ error) {
 		var record []byte
 		err := r.Scan(&name, &record)
 		records[name] = record
 		return name, err
-	}, `SELECT name, record FROM providers WHERE identity = $1`, p.identity)
+	}, query, args...)
 	return records, err
 }

@@ -49,8 +49,8 @@ type Store interface {
 	// Update calls change for each name with its record, which is nil if there is none,
 	// and saves what change returns unless that is nil. No other Update may come between.
 	Update(ctx context.Context, names []string, change func(name string, record []byte) []byte) error
-	// Records returns them all, by name. One that has not changed for two days may be dropped.
-	Records(ctx context.Context) (map[string][]byte, error)
+	// Records returns those named, or with no names all. One that has not changed for two days may be dropped.
+	Records(ctx context.Context, names ...string) (map[string][]byte, error)
 }
 
 // Validate names the first setting that cannot work.

@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	// forecastLookups bounds the wait for DNS: a domain that is slower counts for nothing.
-	forecastLookups = 3 * time.Second
+	// forecastLookups bounds the wait for DNS, and leaves the caller time for the Store.
+	// A domain that is slower counts for nothing.
+	forecastLookups = 2 * time.Second
 	controlShare    = 0.03 // of a domain's rows, besides the one at its end
 )
 

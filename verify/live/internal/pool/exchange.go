@@ -3,36 +3,22 @@ package pool
 import (
 	"context"
 	"encoding/json"
-	"slices"
 	"time"
 )
 
 // exchange is one provider's part in a sync.
 type exchange struct {
-	record  record
-	usage   usage
-	changes []func(*record)
-	missed  missed
+	record       record
+	usage        usage
+	changes      []func(*record)
+	missedProbes int
 	// The slots wanted and the day's limit for them, and then the lease.
 	wanted, limit, leased int
 	firstSlot             time.Time
 }
 
-// missed is what the Store could not be told, and will be once it is back.
-type missed struct {
-	usage   usage
-	changes []func(*record)
-}
-
+// maxMissedChanges bounds what is kept for a Store that is down.
 const maxMissedChanges = 256
-
-func (m *missed) add(e *exchange, hasStore bool) {
-	m.usage.Probes += e.usage.Probes + max(e.leased, 0)
-	m.changes = m.changes[max(len(m.changes)-maxMissedChanges, 0):]
-	if !hasStore {
-		*m = missed{}
-	}
-}
 
 // sync is called with the mutex held, and releases it.
 func (p *Pool) sync(providers []*provider) {
@@ -47,15 +33,12 @@ func (p *Pool) sync(providers []*provider) {
 	defer p.unlock()
 	for _, v := range providers {
 		e := exchanges[v.name]
-		if !stored { // our own copy has had the changes, and goes on alone
-			v.missed.changes = append(append(e.missed.changes, e.changes...), v.changes...)
-			v.missed.usage = e.missed.usage
-			e.record, e.changes, e.missed, v.changes = v.record, nil, missed{}, nil
-			p.applyExchange(e)
-			v.missed.add(e, p.config.Store != nil)
-		}
-		for _, change := range v.changes {
-			change(&e.record)
+		if stored {
+			for _, change := range v.changes { // made meanwhile
+				change(&e.record)
+			}
+		} else {
+			p.goOnAlone(v, e)
 		}
 		v.record, v.syncedAt, v.inSync = e.record, time.Now(), false
 		if e.leased > 0 {
@@ -66,8 +49,8 @@ func (p *Pool) sync(providers []*provider) {
 }
 
 func (p *Pool) beginExchange(v *provider) *exchange {
-	e := &exchange{usage: v.unsaved, changes: v.changes, missed: v.missed}
-	v.unsaved, v.changes, v.missed, v.inSync = usage{}, nil, missed{}, true
+	e := &exchange{usage: v.unsaved, changes: v.changes, missedProbes: v.missedProbes}
+	v.unsaved, v.changes, v.missedProbes, v.inSync = usage{}, nil, 0, true
 	delete(p.syncer.lazy, v)
 	if job := p.nextToDeal(v); job != nil && p.paced() && v.tokens == 0 && p.standingAnswer(job) == nil {
 		e.wanted, e.limit = min(v.queueFor(job).size, max(p.perSecond()/leasesPerSec, 1)), p.dailyLimit(job.Bulk)
@@ -75,12 +58,21 @@ func (p *Pool) beginExchange(v *provider) *exchange {
 	return e
 }
 
-func (p *Pool) applyExchange(e *exchange) {
-	r, now := &e.record, time.Now()
-	for _, change := range slices.Concat(e.missed.changes, e.changes) {
-		change(r)
+// goOnAlone leases from our own copy of the record, which has had the changes, and
+// keeps what the Store must be told once it is back.
+func (p *Pool) goOnAlone(v *provider, e *exchange) {
+	e.record = v.record
+	p.countAndLease(e)
+	if p.config.Store == nil {
+		v.changes = nil
+		return
 	}
-	r.count(e.missed.usage, 0, now)
+	v.missedProbes = e.missedProbes + e.usage.Probes + max(e.leased, 0)
+	v.changes = append(e.changes[max(len(e.changes)-maxMissedChanges, 0):], v.changes...)
+}
+
+func (p *Pool) countAndLease(e *exchange) {
+	r, now := &e.record, time.Now()
 	r.count(e.usage, p.interval(r), now)
 	if e.leased = min(e.wanted, e.limit-r.usage(now).Probes); e.leased > 0 {
 		e.firstSlot = r.takeSlots(e.leased, p.interval(r), now)
@@ -99,8 +91,12 @@ func (p *Pool) updateStore(names []string, exchanges map[string]*exchange) bool 
 	err := p.config.Store.Update(ctx, names, func(name string, stored []byte) []byte {
 		e := exchanges[name]
 		e.record = decodeRecord(stored)
-		p.applyExchange(e)
-		if len(e.changes)+len(e.missed.changes) == 0 && e.usage == (usage{}) && e.missed.usage == (usage{}) && e.leased <= 0 {
+		for _, change := range e.changes {
+			change(&e.record)
+		}
+		e.record.count(usage{Probes: e.missedProbes}, 0, time.Now())
+		p.countAndLease(e)
+		if len(e.changes)+e.missedProbes == 0 && e.usage == (usage{}) && e.leased <= 0 {
 			return nil
 		}
 		return e.record.encode()

@@ -92,7 +92,7 @@ func (p *Pool) Close() {
 	p.workers.Wait()
 	p.mu.Lock()
 	for provider := range p.providers.Values() {
-		if provider.missed.usage.Probes+len(provider.missed.changes) > 0 {
+		if provider.missedProbes+len(provider.changes) > 0 {
 			p.syncLater(provider)
 		}
 	}

@@ -26,12 +26,12 @@ type provider struct {
 	nextToken time.Time
 	timer     *time.Timer
 
-	record   record
-	syncedAt time.Time
-	unsaved  usage           // since then
-	changes  []func(*record) // likewise, and already made to record
-	missed   missed
-	inSync   bool // it is waiting for one, or in one
+	record       record
+	syncedAt     time.Time
+	unsaved      usage           // since then
+	changes      []func(*record) // likewise, and already made to record
+	missedProbes int             // that the Store could not be told of
+	inSync       bool            // it is waiting for one, or in one
 }
 
 func (p *Pool) newProvider(name string) *provider {

@@ -46,20 +46,17 @@ func (p *Pool) Reports(ctx context.Context) (map[string]Report, error) {
 
 // ReportsOf tells of these providers, whether or not they have been asked.
 func (p *Pool) ReportsOf(ctx context.Context, names []string) (reports []Report) {
-	stored := map[string]record{}
-	if p.config.Store != nil { // if it fails, our own copies will do
-		_ = p.config.Store.Update(ctx, names, func(name string, encoded []byte) []byte {
-			stored[name] = decodeRecord(encoded)
-			return nil
-		})
+	var stored map[string][]byte
+	if p.config.Store != nil && len(names) > 0 {
+		stored, _ = p.config.Store.Records(ctx, names...) // if it fails, our own copies will do
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, name := range names {
 		v := p.providers.Get(name, func() *provider { return p.newProvider(name) })
-		r, found := stored[name]
-		if !found {
-			r = v.record
+		r := v.record
+		if encoded, found := stored[name]; found {
+			r = decodeRecord(encoded)
 		}
 		report := p.report(name, &r)
 		for _, caller := range v.lists.children {

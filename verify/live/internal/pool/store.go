@@ -8,7 +8,7 @@ import (
 // Store is that of package live, which says what it must do.
 type Store interface {
 	Update(ctx context.Context, names []string, change func(name string, record []byte) []byte) error
-	Records(ctx context.Context) (map[string][]byte, error)
+	Records(ctx context.Context, names ...string) (map[string][]byte, error)
 }
 
 const (
