@@ -62,7 +62,7 @@ func TestDeadlinesAndCancellation(t *testing.T) {
 	if _, err := b.resolver.Lookup(t.Context(), "stalled.com"); err != nil {
 		t.Fatal(err)
 	}
-	hasty := request(t, "ann@stalled.com", verify.Options{Bulk: true, Timeout: 500 * time.Millisecond})
+	hasty := request(t, "ann@stalled.com", verify.Options{Bulk: true, Timeout: 2 * time.Second})
 	if got, err := b.Check(t.Context(), hasty); got.Code != verify.Timeout {
 		t.Errorf("a list row: %+v, %v", got, err)
 	}

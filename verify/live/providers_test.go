@@ -111,6 +111,21 @@ func TestProcessesShareTheCatchAllAnswer(t *testing.T) {
 	}
 }
 
+func TestAHostThatTurnsUnderALoopOfProcesses(t *testing.T) {
+	t.Parallel()
+	spec := farm(1, 30, &mailworld.Server{Turn: &mailworld.Turn{Reply: denial, After: 10, SparesPostmaster: true}})
+	config := sharedConfig(t, spec.Start(t), 100)
+	var results []verify.Result
+	for _, text := range addressesOf(spec.Cases()) {
+		b := start(t, config)
+		results = append(results, checkOne(t, b, text, time.Minute))
+		b.Close()
+	}
+	if right, wrong := score(spec.Cases(), results); right < 5 || len(wrong) > 4 { // the refusals before a control is due
+		t.Errorf("%d right, and wrong verdicts on %v", right, wrong)
+	}
+}
+
 func TestTheDailyLimitKeepsAPartForSingleChecks(t *testing.T) {
 	t.Parallel()
 	spec := farm(1, 150, &mailworld.Server{})

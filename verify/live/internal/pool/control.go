@@ -190,6 +190,8 @@ func (p *Pool) weighPostmaster(control *Job, follows after) {
 	case h.acceptedBy != nil: // there is a better control
 	case h.acceptedAt > 0 && h.deniedAllAt > h.acceptedAt: // and it has failed one
 		p.deniesEverybody(control)
+	case s.acceptedElsewhere && !control.Bulk && h.refusalRun >= refusalsPerControl: // so long a run is due a better one
+		h.release(waitsForIt, func(job *Job) { p.finish(job, Turned) })
 	case accepted, few && !lostIt:
 		soon := h.open > 0 && len(h.held) < maxHeldForPostmaster // a better control may be
 		h.release(func(job *Job) bool { return waitsForIt(job) && (!job.Bulk || !soon) }, func(job *Job) {

@@ -33,6 +33,8 @@ type hostEvidence struct {
 	acceptRun, refusalRun int // of rows
 	// When it was last caught at each.
 	deniedAllAt, acceptedAllAt tick
+	// recoveredAt is its first opposite answer since. Other connections' replies may still be from the turn.
+	recoveredAt tick
 
 	controls      int // under way
 	controlledRun int // refusalRun at the last one
@@ -44,12 +46,16 @@ type siteEvidence struct {
 	proved         string // the latest that was Proved
 	acceptedAt     tick
 	hasPostmaster  bool
+	// acceptedElsewhere is for a recipient that another process had accepted. No address
+	// is shared, so it cannot be our control.
+	acceptedElsewhere bool
 
 	testedAt    time.Time // with a made-up address
 	strict      bool      // which it refused,
 	wording     reply.Wording
 	deniedAt    tick // and last said "no such user"
 	deniedTime  time.Time
+	retested    bool   // after it refused someone though it had accepted that
 	randomLocal string // kept if the site defers it, as greylisting lets only a returning address through
 	greylists   bool   // so that a new one would be deferred again
 
@@ -72,10 +78,10 @@ func (p *Pool) weigh(job *Job, follows after) {
 		p.finish(job, answer.Proof)
 	case answer.Meaning == reply.Accepted:
 		p.proveRefusals(job, follows)
-		p.holdAcceptance(job)
+		p.holdAcceptance(job, follows)
 	case answer.deniesMailbox():
 		p.proveAcceptances(job, follows)
-		p.holdRefusal(job)
+		p.holdRefusal(job, follows)
 	case answer.Confirmed && job.site.tested() && job.site.wording != (reply.Wording{}):
 		p.compareWording(job, follows)
 	case answer.Confirmed:
@@ -88,7 +94,7 @@ func (p *Pool) weigh(job *Job, follows after) {
 	}
 }
 
-func (p *Pool) holdAcceptance(job *Job) {
+func (p *Pool) holdAcceptance(job *Job, follows after) {
 	s, h := job.site, job.site.host
 	if (s.tested() && !s.strict) || (job.MadeUp && !s.tested()) {
 		p.finish(job, CatchAll)
@@ -98,7 +104,7 @@ func (p *Pool) holdAcceptance(job *Job) {
 	if s.strict {
 		lastDenial = s.deniedAt
 	}
-	job.suspect = h.acceptedAllAt > 0 && lastDenial < h.acceptedAllAt
+	job.suspect = (h.acceptedAllAt > 0 && lastDenial < h.acceptedAllAt) || !follows.since(h.recoveredAt)
 	fresh := s.tested() && h.clock-s.deniedAt <= freshRecipients && time.Since(s.deniedTime) < freshTime
 	if !job.Bulk && fresh && !job.suspect {
 		p.finish(job, Proved)
@@ -121,8 +127,18 @@ func (p *Pool) proveAcceptances(refusal *Job, follows after) {
 	if refusal.control == noControl && (refusal.rechecks > 0 || refusal.Answer.cached() || switchedOff) {
 		return
 	}
+	if !follows.since(h.acceptedAllAt) {
+		return // it may be from before the turn
+	}
+	if h.deniedAt < h.acceptedAllAt {
+		h.recoveredAt = h.clock
+	}
 	h.acceptRun, refusal.heardOn.acceptRun, h.deniedAt = 0, 0, h.clock
-	if !s.strict || !s.tested() {
+	if !s.tested() {
+		return
+	}
+	if !s.strict {
+		s.doubtCatchAll()
 		return
 	}
 	s.deniedAt, s.deniedTime, s.acceptRun = h.clock, time.Now(), 0
@@ -131,13 +147,13 @@ func (p *Pool) proveAcceptances(refusal *Job, follows after) {
 	}
 }
 
-func (p *Pool) holdRefusal(job *Job) {
+func (p *Pool) holdRefusal(job *Job, follows after) {
 	s, h := job.site, job.site.host
 	lastAcceptance := h.acceptedAt
 	if s.accepted != "" {
 		lastAcceptance = s.acceptedAt
 	}
-	job.suspect = lastAcceptance < h.deniedAllAt
+	job.suspect = lastAcceptance < h.deniedAllAt || !follows.since(h.recoveredAt)
 	h.hold(job, anAcceptance)
 	h.refusalRun++
 	if h.refusalRun >= suspectRefusals {
@@ -153,8 +169,14 @@ func (p *Pool) proveRefusals(acceptance *Job, follows after) {
 		s.hasPostmaster = true
 		return
 	}
+	if !follows.since(h.deniedAllAt) {
+		return // it may be from before the turn
+	}
 	if acceptance.Recipient != s.accepted {
 		s.acceptedBefore = s.accepted
+	}
+	if h.acceptedAt < h.deniedAllAt {
+		h.recoveredAt = h.clock
 	}
 	s.accepted, s.acceptedAt = acceptance.Recipient, h.clock
 	h.acceptedBy, h.acceptedAt, h.refusalRun, h.controlledRun = s, h.clock, 0, 0

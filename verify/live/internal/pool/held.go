@@ -11,9 +11,9 @@ type after struct{ sent, batchBegins tick }
 
 var everything = after{}
 
-func (a after) includes(held *Job) bool {
-	return held.heardAt <= a.sent || held.heardAt > a.batchBegins
-}
+func (a after) includes(held *Job) bool { return a.since(held.heardAt) }
+
+func (a after) since(heard tick) bool { return heard <= a.sent || heard > a.batchBegins }
 
 // awaited is what a held answer needs.
 type awaited uint8

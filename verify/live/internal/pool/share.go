@@ -22,6 +22,7 @@ type siteRecord struct {
 	RandomLocal   string    `json:"random_local,omitempty"`
 	Greylists     bool      `json:"greylists,omitempty"`
 	HasPostmaster bool      `json:"has_postmaster,omitempty"`
+	HasUsers      bool      `json:"has_users,omitempty"`
 	RefusalRun    int       `json:"refusal_run,omitempty"`
 
 	Connections int  `json:"connections"`
@@ -41,7 +42,8 @@ func (p *Pool) share(s *site) {
 		Domain: s.domain, Host: h.Addr, At: time.Now(),
 		TestedAt: s.testedAt, Strict: s.strict, DeniedAt: s.deniedTime,
 		DeniedAtProbe: v.record.Total + v.unsaved.Probes - int(h.clock-s.deniedAt),
-		RandomLocal:   s.randomLocal, Greylists: s.greylists, HasPostmaster: s.hasPostmaster, RefusalRun: h.refusalRun,
+		RandomLocal:   s.randomLocal, Greylists: s.greylists, HasPostmaster: s.hasPostmaster,
+		HasUsers: s.accepted != "" || s.acceptedElsewhere, RefusalRun: h.refusalRun,
 		Connections: h.limits.connections, Recipients: h.limits.recipients, Errors: h.limits.errors, Patient: h.limits.patient,
 	}
 	domain, addr := s.domain, h.Addr
@@ -64,6 +66,7 @@ func (s *site) adopt(r *record) {
 	s.testedAt, s.strict, s.deniedTime = shared.TestedAt, shared.Strict, shared.DeniedAt
 	s.deniedAt = h.clock - tick(max(r.Total-shared.DeniedAtProbe, 0))
 	s.randomLocal, s.greylists, s.hasPostmaster = shared.RandomLocal, shared.Greylists, shared.HasPostmaster
+	s.acceptedElsewhere = shared.HasUsers
 	if !h.answeredAt.IsZero() {
 		return
 	}

@@ -46,3 +46,12 @@ func (h *host) doubtAcceptances() {
 		job.suspect = job.suspect || job.awaits == aRefusal
 	}
 }
+
+// doubtCatchAll takes a refusal at a site that accepted a made-up address, which may
+// have been in a turn that is over. Once is enough: some catch-alls do refuse a few.
+func (s *site) doubtCatchAll() {
+	if !s.retested {
+		s.retested, s.testedAt = true, time.Time{}
+		s.host.suspectRun(aRefusal)
+	}
+}

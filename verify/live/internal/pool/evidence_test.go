@@ -1,0 +1,87 @@
+package pool
+
+import (
+	"testing"
+
+	"github.com/mailknock/mailknock/internal/reply"
+)
+
+// script plays replies to a host in an order that real connections give only by chance.
+type script struct {
+	pool *Pool
+	site *site
+}
+
+func newScript() script {
+	p := New(Config{})
+	return script{p, p.site(Target{Name: "mx.harbor.com"}, "harbor.com")}
+}
+
+func (s script) now() tick { return s.site.host.clock }
+
+// row hears a reply to a list row that was sent, in a batch of its own, at that tick.
+func (s script) row(sent tick, meaning reply.Meaning) *Job {
+	job := newJob(&Question{Recipient: randomLocalPart() + "@harbor.com", Domain: "harbor.com", Bulk: true})
+	job.site = s.site
+	return s.hear(job, sent, meaning)
+}
+
+func (s script) control(kind control, meaning reply.Meaning) {
+	s.hear(s.pool.askControl(s.site, kind, &Question{Bulk: true}), s.now(), meaning)
+}
+
+func (s script) hear(job *Job, sent tick, meaning reply.Meaning) *Job {
+	job.Answer.Meaning, job.heardOn = meaning, new(connection)
+	s.pool.weigh(job, after{sent, s.now()})
+	return job
+}
+
+func TestRepliesFromATurnMayArriveAfterItsEnd(t *testing.T) {
+	for name, c := range map[string]struct {
+		lie, truth reply.Meaning
+		caughtBy   control
+	}{
+		"accepts": {reply.Accepted, reply.NoMailbox, randomControl},
+		"denies":  {reply.NoMailbox, reply.Accepted, knownControl},
+	} {
+		caught := func() (s script, before tick) {
+			s = newScript()
+			s.row(s.now(), reply.Accepted)
+			s.control(randomControl, reply.NoMailbox)
+			before = s.now()
+			s.control(c.caughtBy, c.lie)
+			return s, before
+		}
+		wantAskedAgain := func(t *testing.T, s script, lie *Job) {
+			s.row(s.now(), c.truth)
+			if lie.Answer.Proof == Proved || lie.rechecks != 1 {
+				t.Errorf("the lie has proof %d and %d rechecks", lie.Answer.Proof, lie.rechecks)
+			}
+		}
+		t.Run(name+", and a lie comes late", func(t *testing.T) {
+			s, _ := caught()
+			during := s.now()
+			s.row(s.now(), c.truth)
+			wantAskedAgain(t, s, s.row(during, c.lie))
+		})
+		t.Run(name+", and an earlier truth comes late", func(t *testing.T) {
+			s, before := caught()
+			s.row(before, c.truth)
+			wantAskedAgain(t, s, s.row(s.now(), c.lie))
+		})
+	}
+}
+
+func TestACatchAllThatRefusesSomeoneIsTestedOnceMore(t *testing.T) {
+	s := newScript()
+	s.control(randomControl, reply.Accepted)
+	s.row(s.now(), reply.NoMailbox)
+	if job := s.row(s.now(), reply.Accepted); isClosed(job.done) {
+		t.Fatalf("it was believed at once, with proof %d", job.Answer.Proof)
+	}
+	s.control(randomControl, reply.Accepted)
+	s.row(s.now(), reply.NoMailbox)
+	if job := s.row(s.now(), reply.Accepted); job.Answer.Proof != CatchAll {
+		t.Errorf("after the second test, the proof is %d", job.Answer.Proof)
+	}
+}
