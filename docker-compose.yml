@@ -81,7 +81,7 @@ services:
     command: [mailknock, serve]
     environment:
       <<: *direct-http
-      MAILKNOCK_BACKENDS: remote # change to "live" for real checks
+      MAILKNOCK_BACKENDS: remote # for real checks: "live", with MAILKNOCK_SMTP_HELO and MAILKNOCK_SMTP_FROM
       MAILKNOCK_REMOTE_URL: http://mockbackend:8000
       MAILKNOCK_PUBLIC_URL: http://127.0.0.1:8002
       MAILKNOCK_DATABASE_URL: postgres://mailknock:unpublished@postgres:5432/mailknock
