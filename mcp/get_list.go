@@ -76,7 +76,7 @@ While its state is queued or running, call again with wait_s 40 until it ends. I
 
 Say what is wrong with a list from its counts, and filter a few rows for examples rather than reading them all. The summary counts every row; send_ready counts repeats and blanks apart. Verdicts mean what they do for verify_email: discard only invalid addresses, never unknown ones. Report confirmed mailboxes apart from those checked only to their domain.
 
-Save a download with curl -fOJ 'URL', or give the user its link. Each has the user's own columns, then the verdict and the bare address (checked_address):
+Save a download with curl -fOJ 'URL', or give the user its link. Each has the user's own columns, and then ours:
 - send_ready: the file to send to. It has no invalid, throwaway, mistyped, flagged, opted-out, unreadable or repeated rows. Unconfirmed rows stay, and may bounce.
 - confirmed: of those, only the confirmed mailboxes.
 - suggestions: rows with a suggested spelling, for the user to review.
@@ -144,7 +144,7 @@ func showList(ctx context.Context, config Config, in getListInput) (getListOutpu
 // downloadsOf leaves out the links to files that would be empty.
 func downloadsOf(list *service.List, link string) *downloads {
 	links := &downloads{All: link, SendReady: link + lists.SendReadyQuery, Expires: linkExpiry()}
-	if list.Summary.Confirmed > 0 {
+	if list.SendReady == nil || list.SendReady.Confirmed > 0 {
 		links.Confirmed = link + lists.ConfirmedQuery
 	}
 	if list.Suggestions > 0 {

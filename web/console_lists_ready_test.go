@@ -58,17 +58,26 @@ func TestEachDownloadHasItsOwnRowsAndName(t *testing.T) {
 
 	owner.uploadTo("history", "left.csv", "anna@harbor.com\n", "as=unsubscribed").want(200)
 	owner.get(list+"/download"+lists.SendReadyQuery).want(200, "Ed,").lacks("anna@")
-	owner.get(list).want(200, "keeps 2 of 9 rows").lacks("1 confirmed,", "predate")
+	owner.get(list).want(200, "keeps 2 of 9 rows").lacks("1 confirmed,", "as of the check")
 }
 
 func TestCountsThatPredateAnImportSaySo(t *testing.T) {
 	owner := signIn(t, nil)
 	app := owner.connectApp("Agent")
 	app.startList("early", "anna@harbor.com")
-	app.await("/v1/lists", `"kept":1`).lacks("predate")
+	app.await("/v1/lists", `"kept":1`).lacks("as of the check")
 	owner.uploadTo("history", "left.csv", "anna@harbor.com\n", "as=unsubscribed").want(200)
-	index := app.get("/v1/lists").want(200, "predate the latest import")
-	app.get("/v1/lists/"+index.find(`"id":"(.+?)"`)).want(200, `"kept":0`, `"suppressed":1`).lacks("predate")
+	index := app.get("/v1/lists").want(200, "as of the check")
+	app.get("/v1/lists/"+index.find(`"id":"(.+?)"`)).want(200, `"kept":0`, `"suppressed":1`).lacks("as of the check")
+}
+
+func TestARecheckCountsAnImportSinceTheFirstCheck(t *testing.T) {
+	owner := signIn(t, nil)
+	first := owner.upload("a.csv", "name,email\nAnna,anna@harbor.com\nBo,unreachable@dock.com\n").url
+	owner.await(first, ready).want(200, "keeps 2 of 2 rows")
+	owner.uploadTo("history", "left.csv", "anna@harbor.com\n", "as=unsubscribed").want(200)
+	second := owner.post(first+"/recheck", "", "").url
+	owner.await(second, ready).want(200, "keeps 1 of 2 rows")
 }
 
 func TestAnUndoneImportDecidesNoRow(t *testing.T) {

@@ -37,6 +37,15 @@ type lookup struct {
 	done   chan error
 }
 
+// State says whether there is any history, and has a version that each change to it raises.
+func (m *Memory) State(ctx context.Context) (store.MemoryState, error) {
+	current, err := m.currentView(ctx)
+	if err != nil {
+		return store.MemoryState{}, err
+	}
+	return store.MemoryState{Version: current.Version, HasHistory: current.HasHistory}, nil
+}
+
 func (m *Memory) currentView(ctx context.Context) (*view, error) {
 	if current := m.view.Load(); time.Until(current.expires) > 0 {
 		return current, nil

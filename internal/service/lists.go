@@ -131,14 +131,14 @@ func (s *Service) Lists(ctx context.Context) ([]List, error) {
 	if err != nil {
 		return nil, s.listError(ctx, err)
 	}
-	imported, err := s.lastImport(ctx)
+	history, err := s.historyState(ctx)
 	if err != nil {
 		return nil, s.listError(ctx, err)
 	}
 	described := make([]List, len(found))
 	for i, list := range found {
 		described[i] = s.describe(ctx, list)
-		described[i].noteImport(imported)
+		described[i].noteHistory(history)
 	}
 	return described, nil
 }

@@ -16,6 +16,8 @@ import (
 	"runtime/debug"
 	"time"
 
+	"github.com/maypok86/otter/v2"
+
 	"github.com/mailknock/mailknock/auth"
 	"github.com/mailknock/mailknock/internal/lists"
 	"github.com/mailknock/mailknock/internal/memory"
@@ -41,6 +43,8 @@ type Service struct {
 	jobs   *lists.Jobs              // nil where the interfaces offer no list jobs
 	queues perCaller[chan struct{}] // list rows that wait on the rate limit
 	slots  listSlots
+
+	recounts *otter.Cache[recountKey, *lists.Counts]
 }
 
 // ErrInternal is all that a caller learns of a failure of ours. The log has the cause.
@@ -60,7 +64,7 @@ func New(config Config) *Service {
 // WithJobs returns the same Service with list jobs, which its list methods need.
 func (s *Service) WithJobs(jobs *lists.Jobs) *Service {
 	with := *s
-	with.jobs, with.slots = jobs, newListSlots()
+	with.jobs, with.slots, with.recounts = jobs, newListSlots(), newRecounts()
 	return &with
 }
 
