@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/mailknock/mailknock/internal/mx"
 	"github.com/mailknock/mailknock/verify"
 	"github.com/mailknock/mailknock/verify/address"
 	"github.com/mailknock/mailknock/verify/remote"
@@ -19,7 +20,7 @@ func Prober(backend *remote.Backend, ownDomain string) Check {
 		if findings[0].Status != OK {
 			return findings
 		}
-		finding := tryProber(ctx, backend, landmarks[0])
+		finding := tryProber(ctx, backend, mx.Landmarks[0])
 		if finding.Status == Warning && ownDomain != "" {
 			finding = tryProber(ctx, backend, ownDomain)
 		}

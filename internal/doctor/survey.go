@@ -14,9 +14,6 @@ import (
 	"github.com/mailknock/mailknock/verify/live"
 )
 
-// landmarks take mail from everyone, so failing to find or reach them is our own fault.
-var landmarks = []string{"gmail.com", "outlook.com"}
-
 // Survey is what can be learnt of the way to mail servers without naming a sender or a recipient.
 type Survey struct {
 	Resolver Finding
@@ -103,7 +100,7 @@ func findLandmarks(ctx context.Context, config live.Config, ownDomain string) ([
 			hosts = append(hosts, domain.Hosts[at])
 		}
 	}
-	for _, name := range landmarks {
+	for _, name := range mx.Landmarks {
 		look(name)
 	}
 	if len(hosts) == 0 && ownDomain != "" {
@@ -121,5 +118,5 @@ func findLandmarks(ctx context.Context, config live.Config, ownDomain string) ([
 	case failure != nil:
 		return nil, check.is(Failed, "%s cannot be used: %s", cmp.Or(asked, "DNS"), plain(failure)).so(advice)
 	}
-	return nil, check.is(Warning, "%s answers, but knows no mail host of %s", asked, strings.Join(landmarks, " or ")).so(advice)
+	return nil, check.is(Warning, "%s answers, but knows no mail host of %s", asked, strings.Join(mx.Landmarks, " or ")).so(advice)
 }

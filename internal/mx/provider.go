@@ -8,6 +8,9 @@ import (
 	"golang.org/x/net/publicsuffix"
 )
 
+// Landmarks take mail from everyone, so failing to find or reach them is our own fault.
+var Landmarks = []string{"gmail.com", "outlook.com"}
+
 // providerDomains names the registered domains of each large provider's mail hosts.
 // A provider counts and blocks a sender across all of them.
 var providerDomains = map[string][]string{

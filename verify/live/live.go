@@ -62,7 +62,7 @@ func New(config Config) *Backend {
 	b.dialer, _ = smtp.NewDialer(config.Proxy, config.AllowNets)
 	b.pool = pool.New(pool.Config{
 		Dialer: b.dialer, Helo: config.Helo, From: from, Store: config.Store, Log: cmp.Or(config.Log, slog.New(slog.DiscardHandler)),
-		Rate: cmp.Or(config.Rate, defaultRate), DailyLimit: cmp.Or(config.DailyLimit, defaultDailyLimit),
+		Rate: cmp.Or(config.Rate, defaultRate), DailyLimit: cmp.Or(config.DailyLimit, defaultDailyLimit), Landmarks: b.landmarks,
 	})
 	return b
 }

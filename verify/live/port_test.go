@@ -49,6 +49,22 @@ func TestDeadHostsAtTheHeadOfAListAreNoClosedPort(t *testing.T) {
 	}
 }
 
+func TestAListOfOnlyDeadHostsIsNoClosedPort(t *testing.T) {
+	t.Parallel()
+	spec := unrelated(9, mailworld.Server{Down: mailworld.Refusing})
+	dead := addressesOf(spec.Cases())
+	spec.Domains = append(spec.Domains, crowd("outlook.com", 1, &mailworld.Server{}))
+	w := spec.Start(t)
+	for _, got := range checkList(t, start(t, configFor(w)), dead, 0) {
+		if got.Code != verify.Unreachable || got.Obstacle != "" {
+			t.Fatalf("%+v", got)
+		}
+	}
+	if probes := w.Counters.Recipients.Load(); probes != 0 {
+		t.Errorf("the landmark was asked about %d recipients", probes)
+	}
+}
+
 func TestADeadProxyIsNamed(t *testing.T) {
 	spec := unrelated(9, mailworld.Server{})
 	config, gone := configFor(spec.Start(t)), mailworld.Start(t, "walled: true")

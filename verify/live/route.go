@@ -1,7 +1,9 @@
 package live
 
 import (
+	"context"
 	"hash/crc32"
+	"net/netip"
 	"slices"
 
 	"github.com/mailknock/mailknock/internal/mx"
@@ -75,4 +77,18 @@ func (b *Backend) group(facts *mx.Domain) (groups [][]target) {
 		groups[len(groups)-1] = append(groups[len(groups)-1], t)
 	}
 	return groups
+}
+
+// landmarks gives the first host of each of [mx.Landmarks].
+func (b *Backend) landmarks(ctx context.Context) (hosts []netip.Addr) {
+	for _, name := range mx.Landmarks {
+		facts, err := b.resolver.Lookup(ctx, name)
+		if err != nil || facts.Status != mx.HasHosts {
+			continue
+		}
+		if groups := b.group(facts); len(groups) > 0 {
+			hosts = append(hosts, groups[0][0].Addr)
+		}
+	}
+	return hosts
 }

@@ -120,7 +120,7 @@ func (c *connection) connect() (failure *smtp.Error) {
 	conn, err := p.config.Dialer.Dial(ctx, netip.AddrPortFrom(c.host.Addr, smtp.Port))
 	if err != nil {
 		if !errors.Is(err, smtp.ErrProxy) && !outOfSockets(err) {
-			p.Port.failed(p.life, c.host.providerName)
+			p.Port.failed(p.life, c.host.providerName, p.tryLandmarks)
 		}
 		return &smtp.Error{Stage: smtp.AtConnect, Err: err}
 	}

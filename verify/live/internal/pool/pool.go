@@ -43,6 +43,8 @@ type Config struct {
 	DailyLimit int     // recipients in 24 hours per provider, when paced; zero or less is none
 	Store      Store   // may be nil
 	Log        *slog.Logger
+	// Landmarks finds mail hosts that are sure to be up.
+	Landmarks func(context.Context) []netip.Addr
 }
 
 // Target is one address of a mail host.

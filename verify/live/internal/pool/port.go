@@ -17,8 +17,8 @@ const (
 
 // Port tells whether outbound port 25 is closed on this host. Dead hosts fail
 // faster than live ones answer, so failures only raise a suspicion. It stands
-// once every check under way has had its chance, and the first connection to
-// succeed ends it for good.
+// once every check under way, and a try at the landmarks, has had its chance. The
+// first connection to succeed ends it for good.
 type Port struct {
 	open   atomic.Bool  // some host has taken a connection
 	closed atomic.Bool  // the suspicion stands
@@ -56,7 +56,7 @@ func (p *Port) AwaitClosed(ctx context.Context) bool {
 	return p.Closed()
 }
 
-func (p *Port) failed(life context.Context, provider string) {
+func (p *Port) failed(life context.Context, provider string, tryLandmarks func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.Open() || p.decided != nil {
@@ -67,6 +67,11 @@ func (p *Port) failed(life context.Context, provider string) {
 	}
 	if p.providers[provider] = true; len(p.providers) >= suspiciousFailures {
 		p.decided = make(chan struct{})
+		done := p.Trying()
+		go func() {
+			defer done()
+			tryLandmarks()
+		}()
 		go p.decide(life)
 	}
 }
@@ -84,4 +89,19 @@ func (p *Port) decide(life context.Context) {
 		}
 		time.Sleep(quietFor / 10)
 	}
+}
+
+// tryLandmarks tells a closed port from a list that has only dead hosts left, as a second run may.
+func (p *Pool) tryLandmarks() {
+	ctx, cancel := context.WithTimeout(p.life, ConnectTimeout)
+	defer cancel()
+	var greetings sync.WaitGroup
+	for _, addr := range p.config.Landmarks(ctx) {
+		greetings.Go(func() {
+			if p.greets(ctx, addr) {
+				p.Port.open.Store(true)
+			}
+		})
+	}
+	greetings.Wait()
 }
