@@ -107,7 +107,7 @@ func findColumns(sampled []sampledColumn) columns {
 			found.events, namesEvents = append(found.events, eventColumn{c.index, says}), true
 		case sheet.IsOptOutHeader(c.header):
 			found.events = append(found.events, eventColumn{c.index, unsubscribed})
-		case sentHeader.MatchString(c.header) && c.mostly(isWrittenDate):
+		case sentHeader.MatchString(c.header) && c.mostly(isDate):
 			found.sent = c.index
 		case hasEvents && c.mostly(isLabel) && !strings.HasSuffix(c.header, "name"):
 			byValues = append(byValues, c.index)
@@ -146,8 +146,10 @@ func isReply(cell string) bool { return refusal.MatchString(cell) && enhancedCod
 // isWrittenDate is false for a number, which may as well be an id or a telephone's.
 func isWrittenDate(cell string) bool {
 	_, err := strconv.ParseFloat(cell, 64)
-	return err != nil && !readDate(cell).in("").IsZero()
+	return err != nil && isDate(cell)
 }
+
+func isDate(cell string) bool { return !readDate(cell).in("").IsZero() }
 
 func named(sampled []sampledColumn, headers []string) (found []int) {
 	for _, header := range headers {

@@ -106,6 +106,7 @@ func TestColumnsAndOptions(t *testing.T) {
 		{"a@harbor.com\n", bounces, "a bounced"},
 		{"Email,HasOptedOutOfEmail\na@harbor.com,1\nb@harbor.com,0\n", Options{}, "a unsubscribed, b (no_event)"},
 		{"Email,Unsubscribed from all email\na@harbor.com,true\nb@harbor.com,\n", Options{}, "a unsubscribed, b (no_event)"},
+		{"Recipient,Sent At,Opened\na@harbor.com,46356.375,TRUE\n", Options{}, "a delivered 11-30"},
 		{"Email,Email Opt Out\na@harbor.com,0\n", bounces, "a bounced"},
 		{"Recipient,Sent At,Opened,Bounced\na@harbor.com,11/30/2026 09:00,TRUE,FALSE\nb@harbor.com,12/03/2026 09:00,FALSE,TRUE\n", Options{}, "a delivered 11-30, b bounced 12-03"},
 		{"a@harbor.com,bounce,2026-12-03\nb@harbor.com,open,2026-12-04\n", Options{}, "a bounced 12-03, b delivered 12-04"},
