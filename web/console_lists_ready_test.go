@@ -124,3 +124,7 @@ func TestReadyToSendHonoursTheFilesOwnOptOuts(t *testing.T) {
 	owner.get(list+"/download").want(200, "Again,ANNA@harbor.com,1,valid", "Bo <bo@harbor.com>")
 	owner.await(owner.post(list+"/recheck", "", "").url, ready).want(200, counted...)
 }
+
+func TestNoColumnIsPickedForTheUser(t *testing.T) {
+	signIn(t, nil).upload("a.csv", "Owner email,Email\nsam@firm.com,anna@harbor.com\n").want(422, `value="Email" required>`).lacks(" checked>")
+}
