@@ -189,6 +189,7 @@ func TestTrialConsoleWithoutScripts(t *testing.T) {
 	b.chooseFile(sh.path("two.csv"))
 	b.press("Check this list")
 	b.chooseFile(sh.path("two.csv"))
+	b.do(chromedp.Click(chromedp.CSS("[value=Home]")))
 	b.screenshot("column")
 	b.press("Check this column")
 	b.shows("Your list is ready", "cy@pier.com")

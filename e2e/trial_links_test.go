@@ -22,6 +22,7 @@ func TestTrialAPersonSendsAFileToAnAgent(t *testing.T) {
 	b.dropFile(sh.path("guests.csv"))
 	b.shows("Which column should be checked?")
 	b.screenshot("upload-link-question")
+	b.do(chromedp.Click(chromedp.CSS("[name=column]")))
 	b.press("Check this column")
 	b.shows("Go back to your agent")
 	b.screenshot("upload-link-sent")
