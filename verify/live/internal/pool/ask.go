@@ -14,6 +14,8 @@ const (
 	tarpitDelay = 900 * time.Millisecond
 	// slowReply is one that others should not have to queue behind.
 	slowReply = 2 * time.Second
+	// punishment is a refusal so slow that the next would be slower still, as Courier's are.
+	punishment = 5 * time.Second
 )
 
 // ask sends a batch and reads its replies. It holds no lock.
@@ -73,7 +75,8 @@ func (c *connection) addResponse(b *batch, response smtp.Response) bool {
 		c.errors++
 	}
 	holdsUpOthers := response.Waited > slowReply && !response.More && len(b.answers) < len(b.jobs)
-	b.overrun = response.Closing() || c.errors >= b.shown.errorLimit() || holdsUpOthers
+	punished := response.Waited > punishment && !response.OK()
+	b.overrun = response.Closing() || c.errors >= b.shown.errorLimit() || holdsUpOthers || punished
 	return !b.overrun || response.More
 }
 

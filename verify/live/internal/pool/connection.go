@@ -33,6 +33,7 @@ type connection struct {
 	errors     int  // refusals that the server has counted
 	slow       int  // slow replies in a row
 	acceptRun  int  // rows accepted in a row
+	refusalRun int  // or refused
 	answered   bool // some job has had its answer here
 	informed   bool // some answer was about its recipient
 	unanswered *Job // the job whose reply did not come

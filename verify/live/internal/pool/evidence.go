@@ -20,7 +20,7 @@ const (
 
 	// A run of like answers may have been a turn that is over, so it is asked again.
 	suspectRefusals = 10
-	suspectChance   = 0.0005 // of a run of acceptances so long, from an honest host
+	suspectChance   = 0.0005 // of a run so long, from an honest host
 	maxRechecks     = 2
 )
 
@@ -156,7 +156,9 @@ func (p *Pool) holdRefusal(job *Job, follows after) {
 	job.suspect = lastAcceptance < h.deniedAllAt || !follows.since(h.recoveredAt)
 	h.hold(job, anAcceptance)
 	h.refusalRun++
-	if h.refusalRun >= suspectRefusals {
+	job.heardOn.refusalRun++
+	run := max(h.refusalRun, job.heardOn.refusalRun)
+	if run >= suspectRefusals || math.Pow(h.refusals.chanceBefore(run), float64(run)) < suspectChance {
 		h.suspectRun(anAcceptance)
 	}
 }
@@ -178,7 +180,7 @@ func (p *Pool) proveRefusals(acceptance *Job, follows after) {
 	if h.acceptedAt < h.deniedAllAt {
 		h.recoveredAt = h.clock
 	}
-	s.accepted, s.acceptedAt = acceptance.Recipient, h.clock
+	s.accepted, s.acceptedAt, acceptance.heardOn.refusalRun = acceptance.Recipient, h.clock, 0
 	h.acceptedBy, h.acceptedAt, h.refusalRun, h.controlledRun = s, h.clock, 0, 0
 	h.release(func(job *Job) bool {
 		if job.awaits == aControl && job.site == s {

@@ -2,8 +2,10 @@ package pool
 
 import (
 	"testing"
+	"time"
 
 	"github.com/mailknock/mailknock/internal/reply"
+	"github.com/mailknock/mailknock/internal/smtp"
 )
 
 // script plays replies to a host in an order that real connections give only by chance.
@@ -23,6 +25,7 @@ func (s script) now() tick { return s.site.host.clock }
 func (s script) row(sent tick, meaning reply.Meaning) *Job {
 	job := newJob(&Question{Recipient: randomLocalPart() + "@harbor.com", Domain: "harbor.com", Bulk: true})
 	job.site = s.site
+	s.site.host.refusals.add(meaning != reply.Accepted)
 	return s.hear(job, sent, meaning)
 }
 
@@ -83,5 +86,40 @@ func TestACatchAllThatRefusesSomeoneIsTestedOnceMore(t *testing.T) {
 	s.row(s.now(), reply.NoMailbox)
 	if job := s.row(s.now(), reply.Accepted); job.Answer.Proof != CatchAll {
 		t.Errorf("after the second test, the proof is %d", job.Answer.Proof)
+	}
+}
+
+func TestARunOfRefusalsIsJudgedByTheHostsRecord(t *testing.T) {
+	for deadEvery, wantRechecks := range map[int]int{20: 1, 2: 0} {
+		s := newScript()
+		for i := range 200 {
+			meaning := reply.Accepted
+			if i%deadEvery == 0 {
+				meaning = reply.NoMailbox
+			}
+			s.row(s.now(), meaning)
+		}
+		first := s.row(s.now(), reply.NoMailbox)
+		for range 3 {
+			s.row(s.now(), reply.NoMailbox)
+		}
+		s.row(s.now(), reply.Accepted)
+		if first.rechecks != wantRechecks {
+			t.Errorf("with one in %d dead, four in a row got %d rechecks", deadEvery, first.rechecks)
+		}
+	}
+}
+
+func TestAConnectionIsLeftAfterAVerySlowRefusal(t *testing.T) {
+	for _, c := range []struct {
+		code   int
+		waited time.Duration
+		leaves bool
+	}{{550, 8 * time.Second, true}, {550, 3 * time.Second, false}, {250, 8 * time.Second, false}} {
+		b := &batch{jobs: []*Job{{}}, known: assumed, shown: assumed}
+		(&connection{pool: New(Config{})}).addResponse(b, smtp.Response{Reply: smtp.Reply{Code: c.code}, Waited: c.waited})
+		if b.overrun != c.leaves {
+			t.Errorf("%+v: got %t", c, b.overrun)
+		}
 	}
 }

@@ -99,6 +99,12 @@ func (r *refusalRate) chance() float64 {
 	return min(1, (r.refused+1+math.Sqrt(r.refused+1))/(r.asked+1))
 }
 
+// chanceBefore is the chance as it was before its latest refusals.
+func (r *refusalRate) chanceBefore(refusals int) float64 {
+	n := min(float64(refusals), r.refused)
+	return (&refusalRate{r.asked - n, r.refused - n}).chance()
+}
+
 // shareBefore is the share that it had refused before its latest acceptances. It errs low.
 func (r *refusalRate) shareBefore(acceptances int) float64 {
 	return r.refused / (max(r.asked-float64(acceptances), r.refused) + 10)
