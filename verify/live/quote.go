@@ -23,7 +23,10 @@ func (p *probe) quote(code verify.Code, reason string, answer *pool.Answer) {
 	p.result.Checks.Domain, p.result.Obstacle = verify.Yes, answer.Obstacle
 	if answer.Reply.Code != 0 {
 		text := []rune(answer.Reply.NamingOnly(p.request.Address.Wire()).String())
-		p.result.SMTPReply = string(text[:min(len(text), maxQuotedReply)])
+		if len(text) > maxQuotedReply {
+			text = append(text[:maxQuotedReply-1], '…')
+		}
+		p.result.SMTPReply = string(text)
 	}
 	if code != verify.TryLater {
 		return
