@@ -24,17 +24,22 @@ func scanAnswer(r row) (Answer, error) {
 	return a, err
 }
 
+const answersQuery = `SELECT hash, checked_at, sealed FROM answers WHERE hash `
+
 // Answers returns those that are stored under any of the hashes, without their ListID.
 func (s *Store) Answers(ctx context.Context, hashes []int64) ([]Answer, error) {
-	const query = `SELECT hash, checked_at, sealed FROM answers WHERE hash `
 	if len(hashes) == 1 {
-		return all(ctx, s.read, scanAnswer, query+`= $1`, hashes[0])
+		answer, err := scanAnswer(s.oneAnswer.QueryRowContext(ctx, hashes[0]))
+		if errors.Is(err, sql.ErrNoRows) {
+			return nil, nil
+		}
+		return []Answer{answer}, err
 	}
 	if s.shared {
-		return all(ctx, s.read, scanAnswer, query+`= ANY($1)`, hashes)
+		return all(ctx, s.read, scanAnswer, answersQuery+`= ANY($1)`, hashes)
 	}
 	array, _ := json.Marshal(hashes) // numbers always encode
-	return all(ctx, s.read, scanAnswer, query+`IN (SELECT value FROM json_each($1))`, string(array))
+	return all(ctx, s.read, scanAnswer, answersQuery+`IN (SELECT value FROM json_each($1))`, string(array))
 }
 
 // AddAnswers stores answers with distinct hashes, each in place of an older one.

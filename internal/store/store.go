@@ -39,6 +39,7 @@ func IsFull(err error) bool {
 type Store struct {
 	// Reads have their own pool, so that they never queue behind writers.
 	read, write  *sql.DB
+	oneAnswer    *sql.Stmt // prepared, as a list with history may ask for each row in turn
 	shared       bool
 	name, folder string
 	revocations  atomic.Uint64
@@ -58,6 +59,10 @@ func Open(ctx context.Context, place string) (*Store, error) {
 	s, err := open(ctx, place)
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the database %s: %w", where, err)
+	}
+	s.oneAnswer, err = s.read.PrepareContext(ctx, answersQuery+`= $1`)
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot read the database %s: %w", where, err), s.Close())
 	}
 	return s, nil
 }
