@@ -40,7 +40,7 @@ func showProgress(ctx context.Context, run *lists.Run, greylistWait time.Duratio
 			progress := run.Progress()
 			if progress.Greylisted > 0 && !told {
 				_ = bar.Clear()
-				fmt.Fprintf(os.Stderr, "Waiting out greylisting: some servers will be asked again in about %s. MAILKNOCK_GREYLIST_WAIT=0 skips that.\n", greylistWait)
+				fmt.Fprintf(os.Stderr, "Some servers said to try later (greylisting), or stopped answering. They will be asked again in about %s; MAILKNOCK_GREYLIST_WAIT=0 skips that.\n", greylistWait)
 				told = true
 			}
 			if visible && time.Since(estimated) >= estimateEvery {
@@ -59,7 +59,7 @@ func describeProgress(greylisted int, left time.Duration) string {
 		text = fmt.Sprintf("%s left", left.Round(time.Second))
 	}
 	if greylisted > 0 {
-		return fmt.Sprintf("%d greylisted, %s", greylisted, text)
+		return fmt.Sprintf("%d to ask again, %s", greylisted, text)
 	}
 	return text
 }

@@ -23,7 +23,7 @@ const (
   kickbox       Through that company, with its API key. You pay for each
   zerobounce    address, and the addresses are sent to it.
   domains       Not at all. Free, and finds typos and dead domains, but no
-                dead mailbox.
+                dead mailbox until you import your bounces (mailknock history).
 `
 )
 
