@@ -127,8 +127,11 @@ func TestBulkRechecksCorrectedAddresses(t *testing.T) {
 	sh.write("seven.csv", "email,verdict,code,reason,suggestion,flags,depth,source\nanna@example.com,invalid,no_mailbox,gone,,,mailbox,live\n")
 	sh.run("bulk", "seven.csv", "--recheck", "none", "--only", "invalid", "-o", "once.csv").exits(0).says("keep their verdicts", "1 of the 1 rows")
 	sh.run("bulk", "once.csv", "--recheck", "none", "--only", "invalid", "-o", "twice.csv").exits(0).says("1 of the 1 rows")
-	sh.run("bulk", "seven.csv", "--mock", "--recheck", "unknown").exits(0).says("all checked again")
-	for _, name := range []string{"nine.csv", "seven.csv", "twice.csv"} {
+	kept := sh.run("bulk", "twice.csv", "--mock", "--recheck", "unknown").exits(0).says("keep their verdicts").stdout.String()
+	equal(t, "an older file's verdict", column(t, kept, "code"), "no_mailbox")
+	equal(t, "is not vouched for", column(t, kept, "checked_address"), "")
+	sh.write("offline.csv", "email,verdict,code,reason,suggestion,flags,depth,source\nanna@example.com,risky,disposable,throwaway,,,syntax,local\n")
+	for _, name := range []string{"nine.csv", "offline.csv"} {
 		equal(t, name, column(t, sh.run("bulk", name, "--mock", "--recheck", "unknown").exits(0).stdout.String(), "verdict"), "valid")
 	}
 	sh.run("bulk", "nine.csv", "--mock", "--recheck", "none").exits(2).says("row 2 has no earlier verdict")

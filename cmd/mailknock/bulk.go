@@ -119,8 +119,8 @@ func (f *bulkFlags) run(cmd *cobra.Command, path string) error {
 	if notice := a.Verifier.Notice(a.Depth); notice != "" && asks {
 		cmd.PrintErrln(notice)
 	}
-	if notice := run.Unproven(); notice != "" {
-		cmd.PrintErrln(notice)
+	if run.Unproven() {
+		cmd.PrintErrln("Rows with no checked_address keep their verdicts. If you corrected an address there, clear its verdict, or add that verdict to --recheck.")
 	}
 	err = f.cleanList(cmd, run, out, a.GreylistWait)
 	if errors.Is(err, context.Canceled) {

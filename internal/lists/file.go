@@ -75,21 +75,17 @@ func (r *Run) checkEarlier() error {
 	return nil
 }
 
-// Unproven says what becomes of earlier verdicts that do not name their address. It is empty if there are none.
-func (r *Run) Unproven() string {
+// Unproven reports whether it keeps earlier verdicts that do not name their address.
+func (r *Run) Unproven() bool {
 	if !r.request.KeepEarlier {
-		return ""
+		return false
 	}
 	for _, row := range r.Sheet.Rows() {
-		switch {
-		case !row.Unproven:
-		case len(r.request.Recheck) > 0:
-			return "Rows with no checked_address are all checked again, as their addresses may have been corrected."
-		default:
-			return "Rows with no checked_address keep their verdicts, even where an address has been corrected."
+		if row.Unproven && r.given(row) != nil {
+			return true
 		}
 	}
-	return ""
+	return false
 }
 
 // given is the result that a row brings with it, or nil.
@@ -99,8 +95,7 @@ func (r *Run) given(row sheet.Row) *verify.Result {
 		return row.Known
 	}
 	// What was refused offline is free to ask again, and "replace all" hides a correction.
-	refusedOffline := earlier.Source == verify.SourceLocal && earlier.Verdict != verify.Valid
-	if len(recheck) > 0 && (row.Unproven || refusedOffline) {
+	if len(recheck) > 0 && earlier.Source == verify.SourceLocal && earlier.Verdict != verify.Valid {
 		return nil
 	}
 	return earlier

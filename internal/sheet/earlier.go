@@ -70,12 +70,21 @@ func (e *earlierResults) result(row earlier, text string) *verify.Result {
 	return result
 }
 
-// readEarlier gives a row its earlier result, unless that is known to be about another address.
+// readEarlier gives a row its earlier result, unless that may be about another address of the row.
 func (l *List) readEarlier(e *entry, own *placement, rec *grid.Record, text string) {
 	checked := own.checkedAddress(rec)
-	if checked == "" || sameAddress(checked, text) {
+	if sameAddress(checked, text) || (checked == "" && !l.layout.hasOtherAddress(rec, text)) {
 		e.earlier, e.unproven = l.earlier.add(new(own.cells(rec))), checked == ""
 	}
+}
+
+func (l *layout) hasOtherAddress(rec *grid.Record, text string) bool {
+	for column, cell := range rec.Cells {
+		if grid.IsAddress(cell) && !l.isOurs(column) && !sameAddress(cell, text) {
+			return true
+		}
+	}
+	return false
 }
 
 // wasCorrected reports whether an earlier result cannot be about the address beside

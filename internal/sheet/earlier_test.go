@@ -53,7 +53,8 @@ func TestCheckedAtComesBack(t *testing.T) {
 func TestFilesWithSevenColumns(t *testing.T) {
 	for _, name := range []string{"seven-columns.csv", "seven-columns.xlsx"} {
 		list := open(t, string(must(os.ReadFile("testdata/"+name))), Options{})
-		expect(t, name, earlierCodes(list), "syntax_ok? disposable? bad_syntax? - syntax_ok?")
+		// The last row has a second address, which may be the one that was checked.
+		expect(t, name, earlierCodes(list), "syntax_ok? disposable? bad_syntax? - -")
 		written, _ := write(t, list, Output{})
 		again := open(t, written, Options{})
 		expect(t, name, strings.Join(again.layout.header[3:], ","), strings.Join(blockNames[:], ","))
