@@ -1,7 +1,6 @@
 package auth
 
 import (
-	"crypto/sha256"
 	"sync"
 	"time"
 )
@@ -15,27 +14,25 @@ type verified struct {
 	revocations uint64 // the store's count at the time
 }
 
-// tokenCache holds verified tokens by their hash. Entries are good for seconds, so
+// tokenCache holds verified tokens. Entries are good for seconds, so
 // a full cache simply starts again.
 type tokenCache struct {
 	mu      sync.RWMutex
-	entries map[[sha256.Size]byte]verified
+	entries map[string]verified
 }
 
 func (c *tokenCache) get(token string) (verified, bool) {
-	key := sha256.Sum256([]byte(token))
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	v, ok := c.entries[key]
+	v, ok := c.entries[token]
 	return v, ok
 }
 
 func (c *tokenCache) put(token string, v verified) {
-	key := sha256.Sum256([]byte(token))
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.entries == nil || len(c.entries) >= maxVerified {
-		c.entries = make(map[[sha256.Size]byte]verified)
+		c.entries = make(map[string]verified)
 	}
-	c.entries[key] = v
+	c.entries[token] = v
 }

@@ -2,7 +2,6 @@ package mx
 
 import (
 	"cmp"
-	"net/netip"
 	"strings"
 
 	"golang.org/x/net/publicsuffix"
@@ -48,9 +47,6 @@ var providerByDomain = func() map[string]string {
 // the host's registered domain. A name that has none, such as an IP address, is its own provider.
 func Provider(hostName string) string {
 	name := strings.ToLower(strings.TrimSuffix(hostName, "."))
-	if _, err := netip.ParseAddr(name); err == nil {
-		return name
-	}
 	domain, err := publicsuffix.EffectiveTLDPlusOne(name)
 	if err != nil {
 		return name
