@@ -2,17 +2,26 @@ package app
 
 import (
 	"context"
+	"os"
 	"runtime"
+	"runtime/debug"
 )
 
-// garbageAllowance is how much more garbage a server lets gather than Go would. Go
-// lets it double the heap, which on a small server is every few dozen MCP calls.
-const garbageAllowance = 32 << 20
+// Go lets garbage double the heap. On a small server that is every few dozen MCP
+// calls, and on one that holds a long list it is hundreds of megabytes.
+const (
+	garbagePercent   = 40       // of the heap in use,
+	garbageAllowance = 40 << 20 // and this much more
+)
 
-// allowGarbage holds a block that the collector counts as in use. It is never
-// touched, so it takes no memory itself. GOGC would multiply a long list's heap too.
+// allowGarbage sets how much may gather, unless the operator has. The allowance comes
+// from a block that the collector counts as in use. It is never touched, so it takes no memory.
 func allowGarbage(ctx context.Context) {
-	ballast := make([]byte, garbageAllowance)
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+		return
+	}
+	ballast := make([]byte, garbageAllowance*100/garbagePercent)
+	debug.SetGCPercent(garbagePercent)
 	<-ctx.Done()
 	runtime.KeepAlive(ballast)
 }
