@@ -23,7 +23,7 @@ const fairTimeout = 5 * time.Second
 const (
 	firstBusyWait   = 250 * time.Millisecond
 	longestBusyWait = time.Minute
-	busyPatience    = 2 * time.Minute // with no answer, which outlasts a limit per minute
+	busyTimeout     = 2 * time.Minute // with no answer, which outlasts a limit per minute
 )
 
 // paidGrace is how long a list's paid call may take to finish after it is cancelled.
@@ -118,7 +118,7 @@ func (l *guardedBackend) guardedCall(ctx context.Context, request *Request, answ
 func (l *guardedBackend) busyTooLong() bool {
 	l.busySince.CompareAndSwap(0, time.Now().UnixMilli())
 	since := l.busySince.Load()
-	return since != 0 && time.Since(time.UnixMilli(since)) > busyPatience
+	return since != 0 && time.Since(time.UnixMilli(since)) > busyTimeout
 }
 
 func (l *guardedBackend) attempt(ctx context.Context, request *Request, answer *Result) error {

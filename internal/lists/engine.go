@@ -34,8 +34,8 @@ type Engine struct {
 	MaxAge  time.Duration // of a remembered answer, at a list's first start
 	// GreylistWait is the pause before a TryLater address is asked again. Zero never asks again.
 	GreylistWait time.Duration
-	// Patience is how long a list waits out a fault before it is held. The default is 15 s.
-	Patience time.Duration
+	// OutageWait is how long a list waits out a fault before it is held. The default is 15 s.
+	OutageWait time.Duration
 	// The most paid calls of one list, and of all but the owner's lists in 24 hours.
 	PaidLimit, PaidDailyLimit int
 }

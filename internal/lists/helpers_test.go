@@ -118,7 +118,7 @@ func newEngine(t *testing.T, place string, backends ...*backend) (e *Engine, sto
 	t.Cleanup(stop)
 	return &Engine{
 		Verifier: verify.New(config), Database: db, Setup: Setup{[]string{"live"}, verify.DepthMailbox},
-		GreylistWait: 10 * time.Millisecond, Patience: 150 * time.Millisecond, PaidLimit: 1000, PaidDailyLimit: 1000,
+		GreylistWait: 10 * time.Millisecond, OutageWait: 150 * time.Millisecond, PaidLimit: 1000, PaidDailyLimit: 1000,
 	}, stop
 }
 

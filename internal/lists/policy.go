@@ -14,9 +14,9 @@ const (
 	idlePauses      = 3  // that an address sits out in a row while its list decides nothing
 	namedWaitFactor = 12 // times GreylistWait is the longest wait that a server may ask for
 
-	usualPatience = 15 * time.Second
-	briefHolds    = 4 // whose doubling waits add up to the patience
-	longestHold   = time.Hour
+	usualOutageWait = 15 * time.Second
+	briefHolds      = 4 // whose doubling waits add up to the outage wait
+	longestHold     = time.Hour
 )
 
 // The obstacles that only a list meets. Their names are stored.
@@ -29,7 +29,7 @@ const (
 // retry says why an entry waits, until when, and what it has been through.
 type retry struct {
 	Due int64 `json:"due,omitempty"` // in Unix milliseconds
-	// Held is an obstacle that has outlasted the list's patience, or is sure to.
+	// Held is an obstacle that has outlasted the outage wait, or is sure to.
 	Held       verify.Obstacle `json:"held,omitempty"`
 	Greylisted bool            `json:"greylisted,omitempty"`
 
@@ -128,7 +128,7 @@ func (p *policy) holdFor(limit verify.Obstacle, wait time.Duration) {
 }
 
 // backOff waits out a fault at doubling intervals. The entry is held once the
-// list's patience is over, or at once if the fault is sure to last.
+// outage wait is over, or at once if the fault is sure to last.
 func (p *policy) backOff(fault verify.Obstacle, lasting bool) {
 	if lasting || p.progress.Held[fault] > 0 {
 		p.retry.Holds = max(p.retry.Holds, briefHolds)
@@ -142,8 +142,8 @@ func (p *policy) backOff(fault verify.Obstacle, lasting bool) {
 
 func (p *policy) wait(d time.Duration) { p.retry.Due = time.Now().Add(d).UnixMilli() }
 
-func (e *Engine) patience() time.Duration  { return cmp.Or(e.Patience, usualPatience) }
-func (e *Engine) firstHold() time.Duration { return e.patience() / (1<<briefHolds - 1) }
+func (e *Engine) outageWait() time.Duration { return cmp.Or(e.OutageWait, usualOutageWait) }
+func (e *Engine) firstHold() time.Duration  { return e.outageWait() / (1<<briefHolds - 1) }
 
 func isGenuine(source string) bool {
 	return source != verify.SourceMock && source != verify.SourceLocal && source != verify.SourceHistory

@@ -145,7 +145,7 @@ func (r *runner) handle(ctx context.Context, reply *reply) (lasting bool) {
 	if !sleeps || !faulted {
 		r.window.release(reply.slot)
 	}
-	return faulted && !sleeps && time.Since(r.lastAnswer) > r.engine.patience()/2
+	return faulted && !sleeps && time.Since(r.lastAnswer) > r.engine.outageWait()/2
 }
 
 func (r *runner) wake() {

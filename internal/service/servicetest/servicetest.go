@@ -72,12 +72,12 @@ func WithJobs(t testing.TB, backend verify.Backend, config service.Config) *serv
 	return service.New(config).WithJobs(jobs)
 }
 
-// Engine returns a list engine with little patience, and a database of its own if it needs one.
+// Engine returns a list engine that soon gives up on an outage, and a database of its own if it needs one.
 func Engine(t testing.TB, verifier *verify.Verifier) *lists.Engine {
 	folder := t.TempDir()
 	db := store.NewLazy(func() (string, error) { return folder, nil })
 	t.Cleanup(func() { _ = db.Close() })
-	return &lists.Engine{Verifier: verifier, Database: db, Patience: 100 * time.Millisecond}
+	return &lists.Engine{Verifier: verifier, Database: db, OutageWait: 100 * time.Millisecond}
 }
 
 // Eventually waits until a condition holds.

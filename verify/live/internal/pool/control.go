@@ -104,8 +104,8 @@ func (p *Pool) introduceRandom(row *Job) {
 	}
 }
 
-// weighControl applies a control's answer. Only the opposite definite answer fails one.
-func (p *Pool) weighControl(control *Job, follows after) {
+// decideControl applies a control's answer. Only the opposite definite answer fails one.
+func (p *Pool) decideControl(control *Job, follows after) {
 	s, h, answer := control.site, control.site.host, &control.Answer
 	h.controls--
 	accepted := answer.Meaning == reply.Accepted && answer.Proof != Turned

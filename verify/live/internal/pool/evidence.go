@@ -66,14 +66,14 @@ type siteEvidence struct {
 
 func (s *site) tested() bool { return time.Since(s.testedAt) < testTTL }
 
-// weigh takes a job that has its answer, as evidence about the held ones and then in itself.
-func (p *Pool) weigh(job *Job, follows after) {
+// decide takes a job that has its answer, as evidence about the held ones and then in itself.
+func (p *Pool) decide(job *Job, follows after) {
 	h, answer := job.site.host, &job.Answer
 	h.clock++
 	job.heardAt, job.suspect = h.clock, false
 	switch {
 	case job.control != noControl:
-		p.weighControl(job, follows)
+		p.decideControl(job, follows)
 	case job.heardOn == nil: // a failure, or a pause's answer
 		p.finish(job, answer.Proof)
 	case answer.Meaning == reply.Accepted:
@@ -164,7 +164,7 @@ func (p *Pool) holdRefusal(job *Job, follows after) {
 }
 
 // proveRefusals takes an acceptance. One at another domain will do only for a site
-// that has had none. The postmaster's is left to weighControl.
+// that has had none. The postmaster's is left to decideControl.
 func (p *Pool) proveRefusals(acceptance *Job, follows after) {
 	s, h := acceptance.site, acceptance.site.host
 	if isPostmaster(acceptance.Recipient) {

@@ -35,7 +35,7 @@ func (s script) control(kind control, meaning reply.Meaning) {
 
 func (s script) hear(job *Job, sent tick, meaning reply.Meaning) *Job {
 	job.Answer.Meaning, job.heardOn = meaning, new(connection)
-	s.pool.weigh(job, after{sent, s.now()})
+	s.pool.decide(job, after{sent, s.now()})
 	return job
 }
 

@@ -101,7 +101,7 @@ func (p *Pool) undeal(job *Job) {
 func (p *Pool) answerUnasked(job *Job, answer *Answer) {
 	p.undeal(job)
 	job.Answer, job.heardOn = *answer, nil
-	p.weigh(job, everything)
+	p.decide(job, everything)
 }
 
 // finish hands a job back to its caller.

@@ -106,7 +106,7 @@ func (c *connection) deliver(job *Job, answer Answer, follows after) {
 	}
 	p.undeal(job)
 	job.Answer, job.heardOn = answer, c
-	p.weigh(job, follows)
+	p.decide(job, follows)
 }
 
 func (c *connection) noteGoodAnswer(job *Job, answer *Answer) {
