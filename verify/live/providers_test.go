@@ -243,6 +243,23 @@ func TestASlowConnectionIsKept(t *testing.T) {
 	}
 }
 
+// A gateway that asks the server behind it about each recipient is as slow as this.
+func TestASlowDomainGetsThreeConnections(t *testing.T) {
+	t.Parallel()
+	spec := farm(1, 30, &mailworld.Server{RoundTrip: 2050 * time.Millisecond})
+	config := configFor(spec.Start(t))
+	config.Rate, config.SMTPTimeout = 20, time.Hour
+	b := start(t, config)
+	ctx, cancel := context.WithCancel(t.Context())
+	var rows sync.WaitGroup
+	defer rows.Wait()
+	defer cancel()
+	for _, c := range spec.Cases() {
+		rows.Go(func() { _, _ = b.Check(ctx, request(t, c.Address, verify.Options{Bulk: true, Timeout: time.Hour})) })
+	}
+	waitFor(t, "three are open", func() bool { return b.Stats().OpenConnections == 3 })
+}
+
 func TestAProviderGetsFiveConnections(t *testing.T) {
 	t.Parallel()
 	spec := tenants(30, 1, func(int) mailworld.Server { return mailworld.Server{BannerDelay: 50 * time.Millisecond} })

@@ -91,7 +91,7 @@ func (p *Pool) nextToAsk(h *host) *Job {
 		case answer != nil:
 			h.queue.removeFirst()
 			p.answerUnasked(job, answer)
-		case s.slow && s.dealt > 1 && job.lane() == listLane:
+		case s.inTheWay(h.provider.dealt) && s.dealt > 1 && job.lane() == listLane:
 			h.queue.removeFirst()
 			p.undeal(job)
 			p.enqueue(job)

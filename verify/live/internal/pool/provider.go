@@ -51,15 +51,15 @@ func (v *provider) queueFor(job *Job) *fairQueue {
 	return &v.singles
 }
 
-// nextToDeal is the job whose turn it is, or nil. A site that is slow, or may be, gets one
-// job at a time, so that it cannot take all the slots.
+// nextToDeal is the job whose turn it is, or nil. A site that may be slow, or is in
+// others' way, gets one job at a time, so that it cannot take all the slots.
 func (p *Pool) nextToDeal(v *provider) *Job {
 	if job := v.singles.next(func(*Job) bool { return true }); job != nil {
 		return job
 	}
 	return v.lists.next(func(job *Job) bool {
 		s := job.site
-		oneAtATime := s.slow || (p.paced() && !s.answered)
+		oneAtATime := s.inTheWay(v.dealt+1) || (p.paced() && !s.answered)
 		return s.dealt == 0 || !oneAtATime || p.life.Err() != nil
 	})
 }

@@ -34,6 +34,12 @@ func (h *host) site(domain string) *site {
 // resting reports whether no more replies about the site's rows are due soon.
 func (s *site) resting() bool { return s.dealt == 0 && (s.waiting == 0 || !s.midTurn) }
 
+// slowShare leaves two of a provider's five connections for sites that are not slow.
+const slowShare = 3
+
+// inTheWay reports whether the site is too slow for more than one job, with so many dealt at its provider.
+func (s *site) inTheWay(dealt int) bool { return s.slow && (!s.answered || dealt > slowShare) }
+
 const (
 	maxDeferred = 1000
 	// leastWait tells a row that has waited from one that was merely sent twice.
