@@ -1,5 +1,5 @@
 // Command bench measures each interface of mailknock beside a yardstick, and prints
-// the table of docs/performance.md. It runs on Linux, at the top of the checkout,
+// the figures of docs/performance.md. It runs on Linux, at the top of the checkout,
 // and talks only to loopback.
 //
 // It builds the programs (lab.go) and runs the parts below, each from a file of
