@@ -243,6 +243,16 @@ func TestASlowConnectionIsKept(t *testing.T) {
 	}
 }
 
+// keepWaiting starts a list's row, which the end of the test cuts short.
+func keepWaiting(t *testing.T, b *Backend, address string, options verify.Options) {
+	t.Helper()
+	options.Bulk, options.Timeout = true, time.Hour
+	asked := request(t, address, options)
+	var row sync.WaitGroup
+	row.Go(func() { _, _ = b.Check(t.Context(), asked) })
+	t.Cleanup(row.Wait)
+}
+
 // A gateway that asks the server behind it about each recipient is as slow as this.
 func TestASlowDomainGetsThreeConnections(t *testing.T) {
 	t.Parallel()
@@ -250,12 +260,8 @@ func TestASlowDomainGetsThreeConnections(t *testing.T) {
 	config := configFor(spec.Start(t))
 	config.Rate, config.SMTPTimeout = 20, time.Hour
 	b := start(t, config)
-	ctx, cancel := context.WithCancel(t.Context())
-	var rows sync.WaitGroup
-	defer rows.Wait()
-	defer cancel()
 	for _, c := range spec.Cases() {
-		rows.Go(func() { _, _ = b.Check(ctx, request(t, c.Address, verify.Options{Bulk: true, Timeout: time.Hour})) })
+		keepWaiting(t, b, c.Address, verify.Options{})
 	}
 	waitFor(t, "three are open", func() bool { return b.Stats().OpenConnections == 3 })
 }
@@ -303,13 +309,8 @@ func TestEveryCallerMoves(t *testing.T) {
 			config := configFor(w)
 			config.Rate, config.SMTPTimeout = 20, time.Hour
 			b := start(t, config)
-			ctx, cancel := context.WithCancel(t.Context())
-			var rows sync.WaitGroup
-			defer rows.Wait()
-			defer cancel()
 			for i, c := range spec.Domains[0].Cases {
-				options := verify.Options{Bulk: true, Caller: "first", List: fmt.Sprint(i % 50), Timeout: time.Hour}
-				rows.Go(func() { _, _ = b.Check(ctx, request(t, c.Address, options)) })
+				keepWaiting(t, b, c.Address, verify.Options{Caller: "first", List: fmt.Sprint(i % 50)})
 			}
 			waitFor(t, "the first caller's rows wait", func() bool { return b.Stats().Queued > 2900 })
 			few := spec.Domains[1].Cases[:6]
