@@ -16,6 +16,7 @@ type script struct {
 
 func newScript() script {
 	p := New(Config{})
+	p.mu.Lock() // for good, or the pool would itself ask the controls that the script answers
 	return script{p, p.site(Target{Name: "mx.harbor.com"}, "harbor.com")}
 }
 
