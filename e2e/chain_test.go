@@ -119,7 +119,7 @@ func TestInstancesThatPointAtEachOtherDoNotLoop(t *testing.T) {
 	t.Parallel()
 	var target atomic.Pointer[url.URL]
 	var rounds atomic.Int64
-	toFirst := httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
+	toFirst := startProxy(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
 		rounds.Add(1)
 		r.SetURL(target.Load())
 	}})

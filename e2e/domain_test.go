@@ -3,7 +3,6 @@ package e2e
 import (
 	"bytes"
 	"io"
-	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
 	"testing"
@@ -42,7 +41,7 @@ func TestAProberDoesNotRememberAMadeUpAddress(t *testing.T) {
 	probing := newShell(t, world.Env()...)
 	prober, key := probing.serve(), probing.newKey("front")
 	bodies := make(chan string, 1)
-	wiretap := httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
+	wiretap := startProxy(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
 		body, _ := io.ReadAll(r.In.Body)
 		bodies <- string(body)
 		r.Out.Body = io.NopCloser(bytes.NewReader(body))

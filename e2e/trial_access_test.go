@@ -5,7 +5,6 @@ package e2e
 import (
 	"fmt"
 	"net/http"
-	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
 	"strings"
@@ -24,7 +23,7 @@ type slowLink struct {
 
 func (sh shell) serveOverSlowLink() *slowLink {
 	link, address := new(slowLink), "127.0.0.1:"+unusedPort(sh.t)
-	front := httptest.NewServer(&httputil.ReverseProxy{
+	front := startProxy(&httputil.ReverseProxy{
 		Rewrite: func(r *httputil.ProxyRequest) { r.Out.URL.Scheme, r.Out.URL.Host = "http", address },
 		ModifyResponse: func(answer *http.Response) error {
 			if answer.Request.Method == http.MethodPost && link.holdNext.Swap(false) {
