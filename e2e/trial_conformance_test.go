@@ -3,8 +3,6 @@
 package e2e
 
 import (
-	"net/http"
-	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
 	"regexp"
@@ -23,11 +21,11 @@ func withToken(t *testing.T, s server, token string) string {
 	t.Helper()
 	target, err := url.Parse(s.url)
 	must(t, err)
-	forward := httputil.NewSingleHostReverseProxy(target)
-	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		r.Header.Set("Authorization", "Bearer "+token)
-		forward.ServeHTTP(w, r)
-	}))
+	proxy := startProxy(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
+		r.SetURL(target)
+		r.Out.Host = r.In.Host
+		r.Out.Header.Set("Authorization", "Bearer "+token)
+	}})
 	t.Cleanup(proxy.Close)
 	return proxy.URL
 }
