@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime/debug"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/mailknock/mailknock/internal/app"
 	"github.com/mailknock/mailknock/internal/lists"
 	"github.com/mailknock/mailknock/internal/sheet"
 	"github.com/mailknock/mailknock/verify"
@@ -143,8 +143,8 @@ func (f *bulkFlags) cleanList(cmd *cobra.Command, run *lists.Run, out output, gr
 	if warning := run.Estimate(cmd.Context()).Warning(); warning != "" {
 		cmd.PrintErrln(warning, "At the limit this run stops, and the same command resumes it.")
 	}
-	if left := run.Progress(); left.Total-left.Done > longList && os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(40) // it waits on the network, so it has time to spare and much to hold
+	if left := run.Progress(); left.Total-left.Done > longList {
+		app.LimitGarbage() // it waits on the network, so it has time to spare and much to hold
 	}
 	stopProgress := showProgress(cmd.Context(), run, greylistWait)
 	err := run.Check(cmd.Context())

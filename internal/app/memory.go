@@ -14,14 +14,22 @@ const (
 	garbageAllowance = 40 << 20 // and this much more
 )
 
-// allowGarbage sets how much may gather, unless the operator has. The allowance comes
-// from a block that the collector counts as in use. It is never touched, so it takes no memory.
-func allowGarbage(ctx context.Context) {
+// LimitGarbage trades CPU time for memory. It reports false if the operator has made that choice.
+func LimitGarbage() bool {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+		return false
+	}
+	debug.SetGCPercent(garbagePercent)
+	return true
+}
+
+// allowGarbage is LimitGarbage with the allowance, which comes from a block that the
+// collector counts as in use. It is never touched, so it takes no memory.
+func allowGarbage(ctx context.Context) {
+	if !LimitGarbage() {
 		return
 	}
 	ballast := make([]byte, garbageAllowance*100/garbagePercent)
-	debug.SetGCPercent(garbagePercent)
 	<-ctx.Done()
 	runtime.KeepAlive(ballast)
 }

@@ -70,6 +70,25 @@ func TestCallersTakeTurnsAndThenTheirLists(t *testing.T) {
 	}
 }
 
+// Each job of a slow site takes a connection of its own.
+func TestASlowSiteIsDealtThreeJobsAtMost(t *testing.T) {
+	for others, want := range []int{3, 2, 1, 1, 1} {
+		s := newScript()
+		s.site.slow, s.site.answered = true, true
+		v := s.site.host.provider
+		v.dealt, v.syncedAt = others, time.Now().Add(time.Hour)
+		for range 10 {
+			job := newJob(&Question{Domain: s.site.domain, Bulk: true})
+			job.site = s.site
+			s.pool.enqueue(job)
+		}
+		s.pool.deal(v)
+		if s.site.dealt != want {
+			t.Errorf("beside %d jobs of other sites: %d dealt, want %d", others, s.site.dealt, want)
+		}
+	}
+}
+
 var noon = time.Date(2027, 1, 2, 12, 30, 0, 0, time.UTC)
 
 func TestThePaceHalvesAndRecovers(t *testing.T) {
