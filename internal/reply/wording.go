@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unique"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -54,7 +55,7 @@ func wordingOf(reply smtp.Reply, said Context) Wording {
 		}
 	}
 	w.words = string(words)
-	return w
+	return unique.Make(w).Value() // one is kept for each domain, and most are alike
 }
 
 var blockListNames = []string{"spamhaus.", "spamcop.", "sorbs.", "barracudacentral.", "uceprotect.", "abuseat.", "dnsbl", "ipcheck."}

@@ -40,7 +40,7 @@ func (l *List) newJudge(output Output) *judge {
 // takeLine takes the results of the next line, and reports whether the filter keeps it.
 func (j *judge) takeLine() (kept bool, err error) {
 	j.judged = j.judged[:0]
-	for line := j.list.entries[j.next].line; j.next < j.list.Len() && j.list.entries[j.next].line == line; j.next++ {
+	for line := j.list.entries.at(j.next).line; j.next < j.list.Len() && j.list.entries.at(j.next).line == line; j.next++ {
 		j.judged = append(j.judged, Judged{Row: j.list.Row(j.next)})
 		judged := &j.judged[len(j.judged)-1]
 		judged.Result, err = j.output.Result(j.next, judged.Row)

@@ -48,23 +48,11 @@ type List struct {
 	layout  layout
 	reading Reading
 
-	addresses   string // every row's, end to end
-	entries     []entry
+	entries     entries
 	earlier     earlierResults
 	width       int // cells in the widest row
 	footerLine  int // or 0
 	beyondASCII bool
-}
-
-// entry is a Row in 20 bytes that the garbage collector need not scan.
-type entry struct {
-	end      uint32 // of its text in List.addresses
-	line     uint32
-	earlier  earlier
-	column   uint8
-	fault    fault
-	marked   bool
-	unproven bool
 }
 
 // Open reads a list. The file must stay open and unchanged until the last Write.
@@ -82,7 +70,7 @@ func Open(file io.ReaderAt, size int64, options Options) (*List, error) {
 }
 
 // Len counts the rows that get a result.
-func (l *List) Len() int { return len(l.entries) }
+func (l *List) Len() int { return l.entries.count }
 
 // Format is the format that gives the file back in its own shape, or the nearest to it.
 func (l *List) Format() Format { return l.source.format }
@@ -110,7 +98,7 @@ func (l *List) HasResults() bool { return len(l.layout.blocks) > 0 }
 // Rows yields the rows in order, numbered from 0.
 func (l *List) Rows() iter.Seq2[int, Row] {
 	return func(yield func(int, Row) bool) {
-		for i := range l.entries {
+		for i := range l.Len() {
 			if !yield(i, l.Row(i)) {
 				return
 			}
@@ -120,8 +108,8 @@ func (l *List) Rows() iter.Seq2[int, Row] {
 
 // Row is the row that Rows numbers index.
 func (l *List) Row(index int) Row {
-	entry := l.entries[index]
-	row := Row{Address: l.address(index), Line: int(entry.line), Column: int(entry.column), Marked: entry.marked}
+	entry := l.entries.at(index)
+	row := Row{Address: l.entries.address(index), Line: int(entry.line), Column: int(entry.column), Marked: entry.marked}
 	if entry.fault != readable {
 		row.Known = entry.fault.result(row.Address)
 	} else {
@@ -129,12 +117,4 @@ func (l *List) Row(index int) Row {
 		row.Unproven = entry.unproven && row.Earlier != nil
 	}
 	return row
-}
-
-func (l *List) address(index int) string {
-	start := uint32(0)
-	if index > 0 {
-		start = l.entries[index-1].end
-	}
-	return l.addresses[start:l.entries[index].end]
 }

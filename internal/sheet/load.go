@@ -2,7 +2,6 @@ package sheet
 
 import (
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/mailknock/mailknock/internal/sheet/grid"
@@ -11,7 +10,6 @@ import (
 
 // load is the pass that keeps the address columns.
 func (l *List) load() error {
-	var addresses strings.Builder
 	var footer footerFinder
 	l.earlier.numbers = map[string]uint32{}
 	l.width = max(len(l.layout.header), slices.Max(l.layout.columns)+1)
@@ -26,35 +24,35 @@ func (l *List) load() error {
 			footer.see(rec.Line, !l.layout.hasTotals || l.layout.mayHoldAddress(rec))
 		}
 		if l.layout.isData(rec) {
-			l.addEntries(rec, isMarked(rec, marks), &addresses)
+			l.addEntries(rec, isMarked(rec, marks))
 		}
-		if err := checkSize(len(l.entries), l.width+added, addresses.Len()+l.earlier.size); err != nil {
+		if err := checkSize(l.Len(), l.width+added, l.entries.textSize+l.earlier.size); err != nil {
 			return err
 		}
 	}
-	l.addresses, l.footerLine, l.earlier.numbers = addresses.String(), footer.line, nil
+	l.entries.seal()
+	l.footerLine, l.earlier.numbers = footer.line, nil
 	if l.footerLine > 0 {
-		l.entries = slices.DeleteFunc(l.entries, func(e entry) bool { return int(e.line) >= l.footerLine })
+		l.entries.dropFrom(l.footerLine)
 	}
-	if l.source.kind != FromAddresses && !grid.HasAt(l.addresses) {
+	if l.source.kind != FromAddresses && !slices.ContainsFunc(l.entries.pages, func(p page) bool { return grid.HasAt(p.text) }) {
 		return noAddressesIn(l.Column())
 	}
 	l.spreadMarks(marks)
 	return nil
 }
 
-func (l *List) addEntries(rec *grid.Record, marked bool, addresses *strings.Builder) {
+func (l *List) addEntries(rec *grid.Record, marked bool) {
 	for i, column := range l.layout.columns {
 		text, fault := l.layout.read(rec, column)
 		if i > 0 && fault == blank {
 			continue // most people have no second address
 		}
-		addresses.WriteString(text)
-		e := entry{end: uint32(addresses.Len()), line: uint32(rec.Line), column: uint8(i), fault: fault, marked: marked}
+		e := entry{line: uint32(rec.Line), column: uint8(i), fault: fault, marked: marked}
 		if own := &l.layout.own[i]; own.columns[verdictCell] >= 0 && fault == readable {
 			l.readEarlier(&e, own, rec, text)
 		}
-		l.entries = append(l.entries, e)
+		l.entries.add(e, text)
 	}
 }
 

@@ -83,12 +83,12 @@ func (l *List) spreadMarks(columns []markColumn) {
 		return
 	}
 	seen := newDuplicates(l)
-	for i, e := range l.entries {
-		if e.marked {
+	for i := range l.Len() {
+		if l.entries.at(i).marked {
 			seen.first(i)
 		}
 	}
-	for i := range l.entries {
-		l.entries[i].marked = l.entries[seen.first(i)].marked
+	for i := range l.Len() {
+		l.entries.at(i).marked = l.entries.at(seen.first(i)).marked
 	}
 }
