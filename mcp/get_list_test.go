@@ -38,6 +38,17 @@ func withLists(t *testing.T, backend verify.Backend) func(name, arguments string
 	}
 }
 
+func TestAPathIsNotTakenForAListInSilence(t *testing.T) {
+	t.Parallel()
+	call := withLists(t, wordy)
+	for addresses, told := range map[string]bool{`["/data/contacts.csv"]`: true, `"contacts.xlsx"`: true, `["nonsense","ann@harbor.com"]`: false} {
+		list := fitting[service.List](t, call("start_list", `"addresses":`+addresses))
+		if strings.Contains(list.Message, "upload_list") != told {
+			t.Errorf("for %s the message is %q", addresses, list.Message)
+		}
+	}
+}
+
 func TestTheWorstListFitsPageByPage(t *testing.T) {
 	t.Parallel()
 	call := withLists(t, wordy)

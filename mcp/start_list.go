@@ -2,6 +2,8 @@ package mcp
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/mark3labs/mcp-go/server"
 
@@ -17,6 +19,8 @@ const startListDescription = `Start checking a list of email addresses in the ba
 
 Returns at once, with the list's id. Call get_list with that id for progress and results. The list outlives this conversation and restarts of the server, so start it only once. For a file, use upload_list, which costs no tokens.`
 
+const notAddresses = "None of these is an email address. If you gave a file's name, it was not read: call upload_list."
+
 func startList(s *service.Service) server.ServerTool {
 	return tool[startListInput, service.List]{
 		name:        "start_list",
@@ -25,6 +29,9 @@ func startList(s *service.Service) server.ServerTool {
 		openWorld:   true,
 		run: func(ctx context.Context, in startListInput, _ *progress) (service.List, error) {
 			list, err := s.StartAddresses(ctx, in.Addresses, in.Name, "")
+			if !slices.ContainsFunc(in.Addresses, func(text string) bool { return strings.Contains(text, "@") }) {
+				list.Message = strings.TrimSpace(notAddresses + " " + list.Message)
+			}
 			return list, aboutList(err)
 		},
 	}.serve(s)
