@@ -8,6 +8,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"github.com/mailknock/mailknock/internal/service"
+	"github.com/mailknock/mailknock/internal/sheet/grid"
 )
 
 type startListInput struct {
@@ -29,7 +30,7 @@ func startList(s *service.Service) server.ServerTool {
 		openWorld:   true,
 		run: func(ctx context.Context, in startListInput, _ *progress) (service.List, error) {
 			list, err := s.StartAddresses(ctx, in.Addresses, in.Name, "")
-			if !slices.ContainsFunc(in.Addresses, func(text string) bool { return strings.Contains(text, "@") }) {
+			if !slices.ContainsFunc(in.Addresses, grid.HasAt) {
 				list.Message = strings.TrimSpace(notAddresses + " " + list.Message)
 			}
 			return list, aboutList(err)
